@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from towline.protocol.base import Failure
 from towline_runner.actions.under_way import UnderWay
@@ -28,16 +27,13 @@ from towline_runner.tools.lines import Lines
 from towline_runner.trust.desk import TrustDesk
 from towline_runner.trust.store import TrustStore
 
-if TYPE_CHECKING:
-    from towline_runner.documents.watching import Folders
-
 log = logging.getLogger(__name__)
 
 _MESSAGE_CHARACTERS = 4000
 _FILES_NAMED = 100
 
 
-@dataclass
+@dataclass(eq=False)
 class Workshop:
     home: Home
     ledger: Ledger
@@ -56,7 +52,6 @@ class Workshop:
     actions: UnderWay = field(init=False)
     door: Door = field(init=False)
     screens: Screens = field(init=False)
-    folders: "Folders | None" = field(init=False, default=None)
     work_changed: asyncio.Event = field(init=False, default_factory=asyncio.Event)
     """Set when an attempt's changes have been read, or a base has moved."""
     _last_good: Settings = field(init=False, default_factory=Settings)

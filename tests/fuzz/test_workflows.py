@@ -15,7 +15,7 @@ from tests.support.properties import examples
 from towline.errors import TowlineError
 from towline.workflows.check import Draft, check_draft, read_workflow
 from towline.workflows.expressions import evaluate
-from towline.workflows.kinds import find_kind, kind_names
+from towline.workflows.registry import find_kind, kind_names
 
 TEXTS = sorted(one.read_text() for one in files("towline.workflows").joinpath("built_in").iterdir())
 BUILT_IN = [{k: v for k, v in tomllib.loads(one).items() if k != "built_in"} for one in TEXTS]

@@ -4,8 +4,7 @@ from rich.text import Text
 
 from towline_cli.board.attempt_dialogs import MessageForm
 from towline_cli.board.desk import Desk
-from towline_cli.board.diff_page import patch_lines
-from towline_cli.board.text import ACCENT, line, plain
+from towline_cli.board.text import ACCENT, line, patch_lines, plain
 from towline_cli.client import segment
 from towline_cli.output import Json
 from towline_runner.errors import Refusal

@@ -9,7 +9,7 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from towline_cli.board.board_page import BoardPage
-from towline_cli.board.desk import Desk
+from towline_cli.board.desk import Desk, Pages
 from towline_cli.board.records import Records
 from towline_cli.board.text import WithoutControls, plain
 from towline_cli.output import Json
@@ -29,10 +29,25 @@ class BoardApp(App[None], inherit_bindings=False):
         records = Records(scope=scope)
         for project in projects:
             records.projects.put(project)
-        self.desk = Desk(self, records)
+        self.desk = Desk(self, records, Pages(self._ticket_page, self._diff_page, self._help_page))
 
     def get_default_screen(self) -> Screen[None]:
         return BoardPage(self.desk)
+
+    def _ticket_page(self, ticket: str) -> Screen[None]:
+        from towline_cli.board.ticket_page import TicketPage
+
+        return TicketPage(self.desk, ticket)
+
+    def _diff_page(self, card: Json) -> Screen[None]:
+        from towline_cli.board.diff_page import DiffPage
+
+        return DiffPage(self.desk, card)
+
+    def _help_page(self) -> Screen[None]:
+        from towline_cli.board.help import HelpPage
+
+        return HelpPage(self.desk)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), _WITHOUT_CONTROLS]

@@ -4,11 +4,13 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import click
 from textual.app import App
+from textual.screen import Screen
 from textual.signal import Signal
 
 from towline_cli.board.api import Api
@@ -30,9 +32,17 @@ _KINDS = {
 """For a kind of update, where its record is kept, and what is read if it comes without it."""
 
 
+class Pages(NamedTuple):
+    """Makes the screens that any other can open, so that those need not import each other."""
+
+    ticket: Callable[[str], Screen[None]]
+    diff: Callable[[Json], Screen[None]]
+    help: Callable[[], Screen[None]]
+
+
 class Desk:
-    def __init__(self, app: App[None], records: Records) -> None:
-        self.app, self.records = app, records
+    def __init__(self, app: App[None], records: Records, pages: Pages) -> None:
+        self.app, self.records, self.pages = app, records, pages
         self.api = Api()
         self.reader = Reader(self.api, records, self.announce)
         self.live = Live(self.api, self._hear)

@@ -11,13 +11,11 @@ from towline_cli.board.desk import Desk
 from towline_cli.board.keys import key
 from towline_cli.board.pager import Pager
 from towline_cli.board.phases import work_of
-from towline_cli.board.text import ACCENT, joined, line, plain
+from towline_cli.board.text import ACCENT, joined, line, patch_lines, plain
 from towline_cli.board.ticket_keys import TicketKeys
 from towline_cli.commands.diff import OMITTED, Reviewed, fetch_deferred
-from towline_cli.output import Json, inert, plural
+from towline_cli.output import Json, plural
 from towline_runner.errors import Refusal
-
-_COLOURS = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 
 
 class DiffPage(TicketKeys):
@@ -96,11 +94,6 @@ class DiffPage(TicketKeys):
 
     def action_file(self, by: int) -> None:
         self._pager.jump(self._headings, by)
-
-
-def patch_lines(patch: str) -> list[Text]:
-    rows = inert(patch).expandtabs(4).removesuffix("\n").split("\n") if patch else []
-    return [Text(row, _COLOURS.get(row[:1], "")) for row in rows]
 
 
 def _heading(file: Json) -> Text:

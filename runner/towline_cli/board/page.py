@@ -92,6 +92,4 @@ class Page(Screen[None]):
         self.app.pop_screen()
 
     async def action_help(self) -> None:
-        from towline_cli.board.help import HelpPage
-
-        await self.app.push_screen(HelpPage(self.desk))
+        await self.app.push_screen(self.desk.pages.help())

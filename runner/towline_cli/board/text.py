@@ -15,6 +15,7 @@ from towline_cli.output import inert
 
 ACCENT = "cyan"
 
+_PATCH_COLOURS = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 _CONSOLE = Console(color_system=None, width=80)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -74,3 +75,8 @@ def _wrap_line(text: Text, width: int) -> list[Text]:
 def strip(text: Text, width: int, base: Style) -> Strip:
     segments = Segment.apply_style(Text.assemble(text).render(_CONSOLE), base)
     return Strip(segments).adjust_cell_length(width, base)
+
+
+def patch_lines(patch: str) -> list[Text]:
+    rows = inert(patch).expandtabs(4).removesuffix("\n").split("\n") if patch else []
+    return [Text(row, _PATCH_COLOURS.get(row[:1], "")) for row in rows]

@@ -137,15 +137,11 @@ class TicketKeys(Page):
             self.desk.run_command("shell", self.card["key"])
 
     async def open_ticket(self, ticket: str) -> None:
-        from towline_cli.board.ticket_page import TicketPage
-
-        await self.app.push_screen(TicketPage(self.desk, ticket))
+        await self.app.push_screen(self.desk.pages.ticket(ticket))
 
     async def action_diff(self) -> None:
-        from towline_cli.board.diff_page import DiffPage
-
         if self.card and work_of(self.card):
-            await self.app.push_screen(DiffPage(self.desk, self.card))
+            await self.app.push_screen(self.desk.pages.diff(self.card))
         elif self.card:
             self.desk.say(f"{self.card['key']} has not been started.")
 

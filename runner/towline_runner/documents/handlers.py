@@ -1,5 +1,6 @@
 """Takes the orders about folders. The rest of this package is loaded only once there is one."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from towline.protocol.documents import WatchFolder, WriteFolderFile
@@ -31,10 +32,10 @@ async def write_folder_file(given: Given, order: WriteFolderFile) -> None:
     await _folders(given.shop).write(given.command.id, order)
 
 
+@cache
 def _folders(shop: Workshop) -> "Folders":
-    if shop.folders is None:
-        from towline_runner.documents.watching import Folders
+    from towline_runner.documents.watching import Folders
 
-        shop.folders = Folders(shop)
-        shop.tasks.create_task(shop.folders.watch())
-    return shop.folders
+    folders = Folders(shop)
+    shop.tasks.create_task(folders.watch())
+    return folders

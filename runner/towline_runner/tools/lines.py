@@ -2,18 +2,29 @@
 
 import asyncio
 import importlib
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from towline.protocol.tools import ServerSpec
 
 if TYPE_CHECKING:
-    from towline_runner.tools.oauth import SignIn
-    from towline_runner.tools.upstream import Upstream
+    from mcp.client.oauth import OAuthApp
 
 CALLBACK_PATH = "/oauth/{issuer_hash}/callback"
 
 
+class Line(Protocol):
+    def close(self) -> None: ...
+
+
+class SignIn(NamedTuple):
+    spec: ServerSpec
+    app: "OAuthApp"
+    state: str
+
+
 class Lines:
     def __init__(self) -> None:
-        self.open: dict[tuple[str, str], Upstream] = {}
+        self.open: dict[tuple[str, str], Line] = {}
         """By session and server."""
         self.signing_in: dict[str, SignIn] = {}
         """By server."""

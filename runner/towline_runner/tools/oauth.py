@@ -3,7 +3,6 @@
 import asyncio
 import json
 import time
-from dataclasses import dataclass
 from functools import partial
 
 import httpx2
@@ -26,13 +25,6 @@ from towline_runner.workshop import Workshop
 
 OWNER = "owner"
 """A machine signs in once, so this stands for the library's user and browser session."""
-
-
-@dataclass(frozen=True)
-class SignIn:
-    spec: ServerSpec
-    app: OAuthApp
-    state: str
 
 
 class _Store:

@@ -161,7 +161,7 @@ async def reach(
     shop.trust.require(f"Trust the MCP server {spec.name}?", claims_of(spec))
     wanted = await asyncio.to_thread(filled_in, spec, shop.secrets, str(worktree))
     upstream = shop.lines.open.get(key := (session, spec.name))
-    if upstream is None or upstream.is_closing or upstream.spec != wanted:
+    if not isinstance(upstream, Upstream) or upstream.is_closing or upstream.spec != wanted:
         if upstream:
             upstream.close()
         upstream = shop.lines.open[key] = Upstream(shop, wanted, session)

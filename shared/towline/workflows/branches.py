@@ -3,8 +3,8 @@
 from towline.protocol.base import Failure
 from towline.store.transaction import Transaction
 from towline.workflows.failures import report_failure
-from towline.workflows.kinds import find_kind
 from towline.workflows.records import read_document
+from towline.workflows.registry import find_kind
 from towline.workflows.runs import Branch, Run, call_off
 
 MAX_STEPS = 10_000

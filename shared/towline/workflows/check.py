@@ -24,9 +24,10 @@ from towline.workflows.document import (
 from towline.workflows.durations import Duration
 from towline.workflows.expressions import REFERENCE, Lazy, render
 from towline.workflows.inputs import as_input
-from towline.workflows.kinds import Kind, find_kind
+from towline.workflows.kinds import Kind
 from towline.workflows.problems import Faulty, Path, Problem, no_such
 from towline.workflows.references import References, depends_on_the_run, texts_in
+from towline.workflows.registry import find_kind
 
 MAX_REFERENCES = 3000
 

@@ -1,12 +1,8 @@
 """A kind of node. Validation, the editor's forms and the reference are all made from these."""
 
-import importlib
-import inspect
-import pkgutil
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
@@ -19,10 +15,9 @@ from pydantic import (
 from towline.errors import Invalid
 from towline.protocol.secrets import Spliced
 from towline.views import Input, Prose, View
-from towline.workflows import nodes
 from towline.workflows.document import Node
 from towline.workflows.expressions import Scope, as_text, render
-from towline.workflows.problems import Problem, no_such
+from towline.workflows.problems import Problem
 from towline.workflows.steps import Exit, Step, Wait
 
 
@@ -115,38 +110,3 @@ class Kind(Generic[C]):
             return self.config.model_validate(filled)
         except ValidationError as error:
             raise Invalid(str(Problem.of_error((), error.errors()[0]))) from error
-
-
-def find_kind(name: str) -> Kind[Any]:
-    """Each is imported when first needed."""
-    if module := _modules().get(name):
-        kind: Kind[Any] = importlib.import_module(module).KIND
-        return kind
-    from towline.workflows.operations import kinds_beside
-
-    if name not in (others := kinds_beside(name)):
-        raise Invalid(no_such("kind of node", name, others or _modules()))
-    return others[name]
-
-
-def kind_names() -> list[str]:
-    return list(_modules())
-
-
-def help_of(name: str) -> tuple[str, str]:
-    """The heading of its group, and what it does."""
-    find_kind(name)
-    module = _modules()[name]
-    group, own = (inspect.getdoc(sys.modules[m]) for m in (module.rpartition(".")[0], module))
-    return group or "", own or ""
-
-
-@cache
-def _modules() -> dict[str, str]:
-    """A module whose name begins with _ holds what the others of its group share."""
-    return {
-        f"{group.name}.{one.name.rstrip('_')}": f"{nodes.__name__}.{group.name}.{one.name}"
-        for group in pkgutil.iter_modules(nodes.__path__)
-        for one in pkgutil.iter_modules([f"{nodes.__path__[0]}/{group.name}"])
-        if not one.name.startswith("_")
-    }

@@ -14,8 +14,8 @@ from towline.workflows.branches import go_on, mind_joins
 from towline.workflows.catalog import document_of, inputs_of
 from towline.workflows.document import Document
 from towline.workflows.failures import tell_once
-from towline.workflows.kinds import find_kind
 from towline.workflows.records import Workflow, keep_document
+from towline.workflows.registry import find_kind
 from towline.workflows.runs import KEPT_SECONDS, Listed, Run, StepRecord, set_alarm
 
 MAX_DEPTH = 16

@@ -12,8 +12,8 @@ from towline.workflows.catalog import inputs_of
 from towline.workflows.document import Document
 from towline.workflows.expressions import Lazy, holds
 from towline.workflows.failures import tell_once
-from towline.workflows.kinds import find_kind
 from towline.workflows.records import Workflow
+from towline.workflows.registry import find_kind
 from towline.workflows.scope import surroundings
 
 

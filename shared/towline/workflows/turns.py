@@ -16,8 +16,8 @@ from towline.workflows.document import ERROR, TIMEOUT
 from towline.workflows.durations import Duration, in_words
 from towline.workflows.expressions import render
 from towline.workflows.failures import report_failure
-from towline.workflows.kinds import find_kind
 from towline.workflows.records import read_document
+from towline.workflows.registry import find_kind
 from towline.workflows.runs import (
     Branch,
     Heard,

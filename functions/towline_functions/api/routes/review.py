@@ -1,11 +1,9 @@
 from towline.attempts.addresses import attempt_of
-from towline.attempts.records import Attempt
 from towline.pulls.merging import merge_attempt
 from towline.review import landing, readings
 from towline.review.landing import MergeOptions, MergeProposal, RevertOptions, UpdateOptions
 from towline.review.readings import ChangesReading, TerminalReading
 from towline.runners.jobs import JobView
-from towline.store.reader import Reader
 from towline_functions.api.calls import MemberCall, ViewerCall
 from towline_functions.api.routing import feature_router
 
@@ -15,13 +13,13 @@ router = feature_router("review", "/tickets/{key}")
 @router.get("/changes")
 def get_changes(call: ViewerCall, key: str) -> ChangesReading:
     """The changes as the runner last read them."""
-    return readings.last_reading(call.store, _latest(call.store, key), ChangesReading)
+    return readings.last_reading(call.store, attempt_of(call.store, key), ChangesReading)
 
 
 @router.post("/changes", status_code=202)
 def refresh_changes(call: ViewerCall, key: str) -> JobView:
     """Have the runner read the changes again."""
-    return call.change(lambda tx: readings.ask_for_changes(tx, _latest(tx, key)))
+    return call.change(lambda tx: readings.ask_for_changes(tx, attempt_of(tx, key)))
 
 
 @router.get("/terminal")
@@ -40,14 +38,14 @@ def refresh_terminal(call: MemberCall, key: str) -> JobView:
 def update(call: MemberCall, key: str, body: UpdateOptions | None = None) -> JobView:
     """Merge the base in or rebase onto it, or continue or abort that."""
     options = body or UpdateOptions()
-    return call.change(lambda tx: landing.update_attempt(tx, _latest(tx, key), options))
+    return call.change(lambda tx: landing.update_attempt(tx, attempt_of(tx, key), options))
 
 
 @router.post("/revert", status_code=202)
 def revert(call: MemberCall, key: str, body: RevertOptions | None = None) -> JobView:
     """Undo the merge with a new commit on the base, and reopen the ticket."""
     options = body or RevertOptions()
-    return call.change(lambda tx: landing.revert_attempt(tx, _latest(tx, key), options))
+    return call.change(lambda tx: landing.revert_attempt(tx, attempt_of(tx, key), options))
 
 
 @router.get("/merge")
@@ -59,7 +57,3 @@ def get_merge_proposal(call: ViewerCall, key: str) -> MergeProposal:
 def merge(call: MemberCall, key: str, body: MergeOptions | None = None) -> JobView:
     """Commit what is left, and merge it. With a forge, the job ends once that has it."""
     return call.change(lambda tx: merge_attempt(tx, key, body or MergeOptions()))
-
-
-def _latest(reader: Reader, key: str) -> Attempt:
-    return attempt_of(reader, key)
