@@ -23,7 +23,7 @@ def outputs_of_quick_programs(folder, terminal):
         held = Held(files, command, {"PATH": os.defpath}, folder, terminal=terminal)
         held.write("go", b"\n")
         held.serve(lambda: None, lambda: None)
-        return files.kept_output().strip()
+        return files.kept()[1].strip()
 
     with ThreadPoolExecutor(8) as pool:
         return set(pool.map(run, range(400)))
@@ -95,7 +95,7 @@ def test_hooks_that_run_at_once_arrive_whole(tmp_path):
     assert last == ("", {})
     assert files.read_hooks(offset) == ([], offset)
     assert changes
-    assert files.kept_output() == b""
+    assert files.kept()[1] == b""
 
     without_keeper = subprocess.run(["sh", files.hook_script], input=b"{}", timeout=10)
     assert without_keeper.returncode == 0

@@ -21,7 +21,7 @@ def files(tmp_path):
 
 
 def print_to(files, text):
-    files.append(len(files.kept_output()), text if isinstance(text, bytes) else text.encode())
+    files.append(len(files.kept()[1]), text if isinstance(text, bytes) else text.encode())
 
 
 def replayed(mirror):
@@ -55,7 +55,7 @@ def test_text_joins_wrapped_lines_and_shows_a_full_screen_program(files):
 
 def test_output_is_played_at_the_size_that_it_was_printed_at(files):
     print_to(files, "\x1b[99;1Hold bottom")
-    files.record_size(len(files.kept_output()), Size(5, 20))
+    files.record_size(len(files.kept()[1]), Size(5, 20))
     print_to(files, "\r\n" + "x" * 25)
     assert Mirror(files).screen().lines == ["", "", "old bottom", "x" * 20, "x" * 5]
 
@@ -66,7 +66,7 @@ def test_a_replay_sets_modes_and_colours_and_asks_nothing(files):
     assert output.startswith(b"\x1b[2;38;5;4mdim\x1b[m\x1b[38;5;4m blue")
     assert b"\x1b[?2004h\x1b[?1l" in output
     assert without_queries(output) == output
-    assert without_queries(files.kept_output()).startswith(b"\x1b[?2004")
+    assert without_queries(files.kept()[1]).startswith(b"\x1b[?2004")
 
 
 def test_a_full_screen_program_keeps_its_screen_and_modes_after_trimming(files):
@@ -76,7 +76,7 @@ def test_a_full_screen_program_keeps_its_screen_and_modes_after_trimming(files):
     Held(files, ["sh", "-c", script], {"PATH": os.defpath}, "/", terminal=True).serve(
         lambda: None, lambda: None
     )
-    assert b"Header" not in files.kept_output()
+    assert b"Header" not in files.kept()[1]
 
     mirror = Mirror(files)
     assert mirror.screen().lines[:3] == ["Header", "", "counted to 300000"]
@@ -94,7 +94,7 @@ def test_a_long_output_says_that_its_start_is_gone(files):
 
 def test_lines_on_the_screen_are_wrapped_anew_at_another_width(files):
     print_to(files, f"{'a' * 100}\r\n$ ls")
-    files.record_size(len(files.kept_output()), Size(40, 40))
+    files.record_size(len(files.kept()[1]), Size(40, 40))
     mirror = Mirror(files)
     assert mirror.screen().lines[:4] == ["a" * 40, "a" * 40, "a" * 20, "$ ls"]
     assert mirror.screen().cursor == (3, 4)

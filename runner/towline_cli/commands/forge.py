@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import click
 
+from towline.protocol.forges import FORGE_KINDS
 from towline_cli.client import Client, segment
 from towline_cli.commands.project import chosen_projects, one_project, project_option
 from towline_cli.output import Json, json_option, note, show, table
@@ -22,7 +23,7 @@ _GH_SECONDS = 20
 
 @app.command()
 @click.argument("address", required=False)
-@click.option("--kind", type=click.Choice(["github", "gitlab", "gitea"]), help="Forgejo is gitea.")
+@click.option("--kind", type=click.Choice(FORGE_KINDS), help="Forgejo is gitea.")
 @click.option("--with-token", is_flag=True, help="Read a token from standard input.")
 @click.option("--from-gh", is_flag=True, help="Use the token that the gh command holds.")
 @click.option("--client-id", help="Use the device flow of this OAuth application.")
@@ -93,7 +94,7 @@ def poll(host: str, seconds: float, as_json: bool) -> None:
 @project_option
 @click.option("--url", help="Where the forge reaches this server, as through a tunnel.")
 @click.option("--by-hand", is_flag=True, help="Print the address and the secret to enter there.")
-@click.option("--remove", is_flag=True)
+@click.option("--remove", is_flag=True, help="Remove the webhook instead.")
 @json_option
 def hook(project: str | None, url: str | None, by_hand: bool, remove: bool, as_json: bool) -> None:
     """Register a project's webhook on its forge, so that news comes at once."""

@@ -119,6 +119,10 @@ class Agent(BaseModel):
     """How a last reply starts if it is really an error."""
     cumulative_usage: bool = False
     skills: Skills | None = None
+    settings_paths: list[str] = []
+    """Where a project holds its settings. An edit there could grant it anything, so it asks."""
+    command_folders: list[str] = []
+    """Where tools install commands for it, which projects often leave untracked."""
     terminal: Tui | None = None
     """With neither this nor a protocol, it is a plain program whose exit ends its turn."""
     api_keys: list[str] = []

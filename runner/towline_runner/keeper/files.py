@@ -143,9 +143,6 @@ class LaunchFiles:
             index * SEGMENT_BYTES + Path(self._segment(index)).stat().st_size for index in last
         )
 
-    def kept_output(self) -> bytes:
-        return b"".join(self.read(index * SEGMENT_BYTES) for index in self._indexes())
-
     def tail(self, count: int) -> bytes:
         """About that many of the last bytes."""
         for index in self._indexes()[-1:]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from towline.protocol.playbooks import NOTE_FOLDERS, Playbook
+from towline_runner.agents.known import KNOWN
 from towline_runner.agents.record import Agent
 from towline_runner.agents.skills import Skill
 from towline_runner.git.cli import Git, refusing_file_errors
@@ -14,11 +15,7 @@ from towline_runner.git.own_settings import set_for_worktree
 from towline_runner.git.withheld import withheld, withhold
 from towline_runner.git.worktree import Worktree
 
-# Where tools install their commands, which projects often leave untracked.
-AGENTS_FOLDERS = (
-    *(".claude", ".codex", ".gemini", ".agents", ".opencode", ".config/opencode"),
-    *(".github/agents", ".github/prompts", ".github/skills"),
-)
+AGENTS_FOLDERS = (".agents", *(one for agent in KNOWN.values() for one in agent.command_folders))
 
 
 def untracked_files(worktree: Path) -> list[str]:

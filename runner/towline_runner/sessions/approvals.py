@@ -4,6 +4,7 @@ from pathlib import Path
 
 from towline.protocol.base import Permissions
 from towline_runner.agents.actions import Action
+from towline_runner.agents.known import KNOWN
 from towline_runner.approvals import Approvals
 from towline_runner.git.worktree import Worktree
 from towline_runner.sessions.records import AgentRecord, Seat
@@ -11,8 +12,8 @@ from towline_runner.workshop import Workshop
 
 # An edit to an agent's or git's own settings could grant it anything.
 _SETTINGS = (
-    *(".git/", ".husky/", ".vscode/", ".mcp.json", ".github/hooks/", ".github/mcp.json"),
-    *(".claude/", ".codex/", ".copilot/", ".cursor/", ".gemini/", ".opencode/", "opencode.json"),
+    *(".git/", ".husky/", ".vscode/", ".mcp.json"),
+    *(path.lower() for agent in KNOWN.values() for path in agent.settings_paths),
 )
 
 

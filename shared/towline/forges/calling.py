@@ -11,11 +11,12 @@ import httpx2
 from towline.errors import Upstream
 from towline.forges.client import Answer, Away, Client, LoginRefused, RateLimited
 from towline.forges.connections import Connection, Repository
-from towline.forges.flavours import ForgeKind, flavour_of
+from towline.forges.flavours import flavour_of
 from towline.forges.forge import Forge
 from towline.forges.oauth import refresh
 from towline.inbox.items import DISMISS, Request, open_item
 from towline.outside import guarded
+from towline.protocol.forges import ForgeKind
 from towline.services import Services
 from towline.signatures import unsealed
 from towline.store.blobs import PASSING

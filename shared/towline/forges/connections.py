@@ -3,8 +3,8 @@
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from towline.forges.flavours import ForgeKind
 from towline.projects.records import Project
+from towline.protocol.forges import ForgeKind
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref
 

@@ -37,8 +37,19 @@ class DeviceFlow(NamedTuple):
     scope: str
 
 
+class SignInHelp(NamedTuple):
+    """`make types` hands this to the web app."""
+
+    name: str
+    hosts: tuple[str, ...]
+    """The well-known ones, the most usual first."""
+    token: str
+    """What a token must allow."""
+
+
 class Forge(ABC):
     label: ClassVar[str]
+    sign_in: ClassVar[SignInHelp]
     capabilities: ClassVar[Capabilities]
     device_flow: ClassVar[DeviceFlow | None] = None
     headers: ClassVar[Mapping[str, str]] = {}

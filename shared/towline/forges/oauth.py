@@ -6,8 +6,9 @@ import httpx2
 
 from towline.forges.client import Away, LoginRefused
 from towline.forges.connections import Connection
-from towline.forges.flavours import ForgeKind, flavour_of
+from towline.forges.flavours import flavour_of
 from towline.forges.forge import DeviceFlow
+from towline.protocol.forges import ForgeKind
 
 _SECONDS = 8
 _NOT_YET = ("authorization_pending", "slow_down")

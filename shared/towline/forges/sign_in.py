@@ -10,10 +10,11 @@ from towline.errors import Invalid, TooLarge
 from towline.forges import oauth
 from towline.forges.calling import http, with_token
 from towline.forges.connections import CONNECTIONS, MAX_CONNECTIONS, Connection
-from towline.forges.flavours import WELL_KNOWN, ForgeKind
+from towline.forges.flavours import kind_at
 from towline.forges.views import ForgeChanged, ForgeView, describe_forge
 from towline.inbox.items import close_item
 from towline.outside import guarded, web_address
+from towline.protocol.forges import FORGE_KINDS, ForgeKind
 from towline.services import Services
 from towline.store.records import Record, Ref, new_id
 from towline.store.store import Store
@@ -25,7 +26,7 @@ _SLOW_DOWN_SECONDS = 5
 
 def _web_address(typed: str) -> str:
     address = urlsplit(url := web_address(typed))
-    return url.removesuffix(address.path) if address.netloc in WELL_KNOWN else url
+    return url.removesuffix(address.path) if kind_at(address.netloc) else url
 
 
 class Address(Input):
@@ -144,7 +145,7 @@ def _connect(
 def _kind_of(store: Store, asked: Address) -> ForgeKind:
     host = urlsplit(asked.url).netloc
     known = store.get(CONNECTIONS[host])
-    if (kind := asked.kind or WELL_KNOWN.get(host) or (known.forge if known else None)) is None:
-        message = f"Say which kind of forge {host} is: github, gitlab or gitea, as Forgejo is too."
+    if (kind := asked.kind or kind_at(host) or (known.forge if known else None)) is None:
+        message = f"Say which kind of forge {host} is: {', '.join(FORGE_KINDS)}. Forgejo is gitea."
         raise Invalid(message, code="kind_needed")
     return kind

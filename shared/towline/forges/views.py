@@ -4,9 +4,9 @@ from pydantic import Field
 
 from towline.accounts.audit import audit
 from towline.forges.connections import CONNECTIONS, Connection, path_on
-from towline.forges.flavours import ForgeKind
 from towline.inbox.items import close_item
 from towline.projects.records import PROJECTS
+from towline.protocol.forges import ForgeKind
 from towline.store.reader import Reader
 from towline.store.tasks import News
 from towline.store.transaction import Transaction

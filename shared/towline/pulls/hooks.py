@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from towline.errors import NotFound, Unauthorized
+from towline.protocol.forges import FORGE_KINDS
 from towline.services import Services
 from towline.signatures import unsealed, verify
 from towline.store.reader import Reader
@@ -17,7 +18,7 @@ from towline.store.tasks import Event
 from towline.store.transaction import Transaction
 from towline.views import View
 
-PATHS = ("/hooks/github/", "/hooks/gitlab/", "/hooks/gitea/")
+PATHS = tuple(f"/hooks/{kind}/" for kind in FORGE_KINDS)
 
 _REMEMBERED_DAYS = 3
 _NOTED_EVERY_SECONDS = 60

@@ -2,64 +2,37 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from importlib import import_module
 
 from pydantic import ValidationError
 
 from towline.errors import Forbidden, Invalid, NotFound
 from towline.store.reader import Reader
-from towline.tools import (
-    asking,
-    documents,
-    managing,
-    outcomes,
-    reading,
-    reviewing,
-    sessions,
-    sheets,
-    workflows,
-    worktree,
-    writing,
-)
 from towline.tools.calls import ToolCall
 from towline.tools.deeds import do_or_ask
 from towline.tools.integrations import tools_of_integrations
 from towline.tools.tool import Tool
 from towline.views import View, refuse_if_riddled
 
-TOOLS: list[Tool] = [
-    reading.read_ticket,
-    reading.search_tickets,
-    reading.read_attachment,
-    writing.create_ticket,
-    writing.create_tickets,
-    writing.update_ticket,
-    writing.comment,
-    asking.ask_user,
-    outcomes.submit_outcome,
-    sessions.list_sessions,
-    sessions.read_session,
-    sessions.message_session,
-    reviewing.read_changes,
-    reviewing.read_reviews,
-    reviewing.review_changes,
-    worktree.run_tests,
-    worktree.list_secrets,
-    worktree.run_with_secrets,
-    worktree.write_secret_file,
-    workflows.read_workflows,
-    workflows.propose_workflow,
-    documents.list_documents,
-    documents.read_document,
-    documents.read_document_comments,
-    documents.create_document,
-    documents.edit_document,
-    documents.open_document,
-    documents.comment_on_document,
-    sheets.read_sheet,
-    sheets.create_sheet,
-    sheets.edit_sheet,
-    sheets.chart_sheet,
-    *managing.TOOLS,
+_FILES = (
+    "reading",
+    "writing",
+    "asking",
+    "outcomes",
+    "sessions",
+    "reviewing",
+    "worktree",
+    "workflows",
+    "documents",
+    "sheets",
+    "managing",
+)
+
+TOOLS = [
+    one
+    for file in _FILES
+    for one in vars(import_module(f"towline.tools.{file}")).values()
+    if isinstance(one, Tool) and one.run.__module__ == f"towline.tools.{file}"
 ]
 
 _PROBLEMS_NAMED = 5

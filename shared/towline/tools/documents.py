@@ -107,6 +107,46 @@ def read_document(call: ToolCall, wanted: DocumentWanted) -> DocumentRead:
     return DocumentRead.of(dict(document) | part | {"key": document.key})
 
 
+class CommentsWanted(OneDocument):
+    resolved: bool = Field(False, description="The resolved threads instead of the open ones.")
+    after: int = Field(0, ge=0, description="The last answer's `next`.")
+
+
+class Said(View):
+    author: str
+    text: str
+
+
+class ThreadRead(View):
+    thread: int
+    about: str | None
+    """The passage or cells, as they were. Null if it is on the whole document."""
+    comments: list[Said]
+
+
+class CommentsRead(FromOthers):
+    threads: list[ThreadRead]
+    next: int | None
+
+
+@tool(read_only=True, for_locked_down=True)
+def read_document_comments(call: ToolCall, wanted: CommentsWanted) -> CommentsRead:
+    """Read a document's threads of comments, oldest first."""
+    document = reach_document(call, call.store, wanted.key)
+    every = comments.read_threads(call.store, document, for_trusted_agent=not _is_locked_down(call))
+    threads, size = list[ThreadRead](), 0
+    for one in every.threads:
+        if one.resolved != wanted.resolved or one.thread <= wanted.after:
+            continue
+        if size >= _THREADS_CHARACTERS:
+            return CommentsRead(threads=threads, next=threads[-1].thread)
+        about = (one.anchor.cells or one.anchor.quote) if one.anchor else None
+        said = list(map(Said.of, one.comments))
+        threads.append(ThreadRead(thread=one.thread, about=about, comments=said))
+        size += len(threads[-1].model_dump_json())
+    return CommentsRead(threads=threads, next=None)
+
+
 class NewDoc(Input):
     title: Title = Field(max_length=200)
     text: Prose = Field("", description="In Markdown.")
@@ -168,46 +208,6 @@ def open_document(call: ToolCall, wanted: OneDocument) -> Touched:
         return Touched.of(document)
 
     return call.change(Touched, show)
-
-
-class CommentsWanted(OneDocument):
-    resolved: bool = Field(False, description="The resolved threads instead of the open ones.")
-    after: int = Field(0, ge=0, description="The last answer's `next`.")
-
-
-class Said(View):
-    author: str
-    text: str
-
-
-class ThreadRead(View):
-    thread: int
-    about: str | None
-    """The passage or cells, as they were. Null if it is on the whole document."""
-    comments: list[Said]
-
-
-class CommentsRead(FromOthers):
-    threads: list[ThreadRead]
-    next: int | None
-
-
-@tool(read_only=True, for_locked_down=True)
-def read_document_comments(call: ToolCall, wanted: CommentsWanted) -> CommentsRead:
-    """Read a document's threads of comments, oldest first."""
-    document = reach_document(call, call.store, wanted.key)
-    every = comments.read_threads(call.store, document, for_trusted_agent=not _is_locked_down(call))
-    threads, size = list[ThreadRead](), 0
-    for one in every.threads:
-        if one.resolved != wanted.resolved or one.thread <= wanted.after:
-            continue
-        if size >= _THREADS_CHARACTERS:
-            return CommentsRead(threads=threads, next=threads[-1].thread)
-        about = (one.anchor.cells or one.anchor.quote) if one.anchor else None
-        said = list(map(Said.of, one.comments))
-        threads.append(ThreadRead(thread=one.thread, about=about, comments=said))
-        size += len(threads[-1].model_dump_json())
-    return CommentsRead(threads=threads, next=None)
 
 
 class DocumentRemark(OneDocument):

@@ -150,30 +150,6 @@ def watch(call: ToolCall, wanted: Watch) -> Done:
     return call.change(Done, change)
 
 
-@tool(pm_only=True, by_a_pm="quiet")
-def write_journal(call: ToolCall, journal: views.Journal) -> Done:
-    """Replace your journal, which is all that your next conversation will know of this one."""
-    call.store.transact(lambda tx: views.write_journal(tx, journal))
-    return Done(outcome="It is kept.")
-
-
-class Todo(Input):
-    text: NoteText
-    due: AwareDatetime | None = Field(None, description="When to remind them, with a time zone.")
-
-
-@tool(pm_only=True, by_a_pm="shown")
-def add_todo(call: ToolCall, todo: Todo) -> Done:
-    """Put something that only the user can do on their own list of to-dos."""
-
-    def add(tx: Transaction) -> Done:
-        due_at = max(min(todo.due.timestamp(), 1e10 - 1), tx.now) if todo.due else None
-        note = add_note(tx, NewNote(text=todo.text, is_todo=True, due_at=due_at))
-        return Done(outcome=f"It is their to-do {note.number}.")
-
-    return call.change(Done, add)
-
-
 class Decision(Input):
     item: Name = Field(description="Its id, from read_board.")
     answer: Sentence = Field(description="One of its choices, or words if it takes those.")
@@ -200,6 +176,30 @@ def propose_decisions(call: ToolCall, proposed: Decisions) -> Underway:
         return NOT_DONE_YET
 
     return call.change(Underway, ask)
+
+
+@tool(pm_only=True, by_a_pm="quiet")
+def write_journal(call: ToolCall, journal: views.Journal) -> Done:
+    """Replace your journal, which is all that your next conversation will know of this one."""
+    call.store.transact(lambda tx: views.write_journal(tx, journal))
+    return Done(outcome="It is kept.")
+
+
+class Todo(Input):
+    text: NoteText
+    due: AwareDatetime | None = Field(None, description="When to remind them, with a time zone.")
+
+
+@tool(pm_only=True, by_a_pm="shown")
+def add_todo(call: ToolCall, todo: Todo) -> Done:
+    """Put something that only the user can do on their own list of to-dos."""
+
+    def add(tx: Transaction) -> Done:
+        due_at = max(min(todo.due.timestamp(), 1e10 - 1), tx.now) if todo.due else None
+        note = add_note(tx, NewNote(text=todo.text, is_todo=True, due_at=due_at))
+        return Done(outcome=f"It is their to-do {note.number}.")
+
+    return call.change(Done, add)
 
 
 def _in_words(number: int, row: Row) -> str:
@@ -239,9 +239,3 @@ def _item(reader: Reader, item_id: str) -> Item:
     if not is_for_the_pm(item):
         raise Forbidden(f"{item.id} is for a person alone to read and to answer.")
     return item
-
-
-TOOLS = [
-    *(read_board, read_inbox_item, start_ticket, advance_ticket, steer_agent, watch),
-    *(propose_decisions, write_journal, add_todo),
-]

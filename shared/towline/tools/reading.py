@@ -119,50 +119,6 @@ def read_ticket(call: ToolCall, wanted: TicketWanted) -> TicketRead:
     )
 
 
-def _relative(call: ToolCall, ticket: Ticket) -> Relative:
-    relative = Relative.of(ticket)
-    if call.is_confined and call.project(None) != ticket.project:
-        relative.title = None
-    return relative
-
-
-class AttachmentWanted(Input):
-    name: Name = Field(description="Its name or id.")
-    key: OwnKey = None
-    text_from: int = Field(0, ge=0, description="The last answer's `text_goes_on_at`.")
-    as_base64: bool = Field(False, description="For programs: the whole file, whatever it is.")
-
-
-class AttachmentRead(FromOthers):
-    name: str
-    text: str | None = None
-    text_goes_on_at: int | None = None
-    base64: str | None = None
-
-
-@tool(read_only=True, for_locked_down=True)
-def read_attachment(call: ToolCall, wanted: AttachmentWanted) -> AttachmentRead | Picture:
-    """Look at an image, or read a text file, that is attached to a ticket."""
-    ticket, name = call.ticket(call.store, wanted.key), wanted.name.removeprefix("attachment:")
-    # Of two with one name, the later is meant.
-    file = next((one for one in reversed(ticket.attachments) if name in (one.id, one.name)), None)
-    if file is None:
-        names = ", ".join(one.name for one in ticket.attachments) or "none"
-        raise NotFound(f"{ticket.key} has no such attachment. It has: {names}.")
-    data = content_of(call.store, file)
-    if wanted.as_base64:
-        return AttachmentRead(name=file.name, base64=b64encode(data).decode())
-    if file.image_type:
-        return Picture(media_type=file.image_type, data=b64encode(data).decode())
-    try:
-        text, end = data.decode("utf-8-sig"), wanted.text_from + _BODY_CHARACTERS
-    except UnicodeDecodeError as error:
-        how = f"`towline ticket download {ticket.key} {file.id} --to PATH`"
-        raise Invalid(f"{file.name} is no image and no UTF-8 text. Save it with {how}.") from error
-    rest = end if end < len(text) else None
-    return AttachmentRead(name=file.name, text=text[wanted.text_from : end], text_goes_on_at=rest)
-
-
 class Search(Input):
     query: str = Field(
         "", max_length=200, description="Words that must all be in the title or description."
@@ -218,3 +174,47 @@ def search_tickets(call: ToolCall, wanted: Search) -> Found:
     )
     hits = search.search_tickets(call.store, asked, also=["proposed"])
     return Found(tickets=[Match.of(hit) for hit in hits.items], total=hits.total, next=hits.next)
+
+
+def _relative(call: ToolCall, ticket: Ticket) -> Relative:
+    relative = Relative.of(ticket)
+    if call.is_confined and call.project(None) != ticket.project:
+        relative.title = None
+    return relative
+
+
+class AttachmentWanted(Input):
+    name: Name = Field(description="Its name or id.")
+    key: OwnKey = None
+    text_from: int = Field(0, ge=0, description="The last answer's `text_goes_on_at`.")
+    as_base64: bool = Field(False, description="For programs: the whole file, whatever it is.")
+
+
+class AttachmentRead(FromOthers):
+    name: str
+    text: str | None = None
+    text_goes_on_at: int | None = None
+    base64: str | None = None
+
+
+@tool(read_only=True, for_locked_down=True)
+def read_attachment(call: ToolCall, wanted: AttachmentWanted) -> AttachmentRead | Picture:
+    """Look at an image, or read a text file, that is attached to a ticket."""
+    ticket, name = call.ticket(call.store, wanted.key), wanted.name.removeprefix("attachment:")
+    # Of two with one name, the later is meant.
+    file = next((one for one in reversed(ticket.attachments) if name in (one.id, one.name)), None)
+    if file is None:
+        names = ", ".join(one.name for one in ticket.attachments) or "none"
+        raise NotFound(f"{ticket.key} has no such attachment. It has: {names}.")
+    data = content_of(call.store, file)
+    if wanted.as_base64:
+        return AttachmentRead(name=file.name, base64=b64encode(data).decode())
+    if file.image_type:
+        return Picture(media_type=file.image_type, data=b64encode(data).decode())
+    try:
+        text, end = data.decode("utf-8-sig"), wanted.text_from + _BODY_CHARACTERS
+    except UnicodeDecodeError as error:
+        how = f"`towline ticket download {ticket.key} {file.id} --to PATH`"
+        raise Invalid(f"{file.name} is no image and no UTF-8 text. Save it with {how}.") from error
+    rest = end if end < len(text) else None
+    return AttachmentRead(name=file.name, text=text[wanted.text_from : end], text_goes_on_at=rest)

@@ -90,6 +90,24 @@ def read_changes(call: ToolCall, wanted: ChangesWanted) -> ChangesPage:
     )
 
 
+class ReviewsWanted(Input):
+    key: OwnKey = None
+    after: Next = None
+
+
+class Reviews(FromOthers):
+    reviews: list[SubmissionView]
+    next: str | None
+
+
+@tool(read_only=True, for_locked_down=True)
+def read_reviews(call: ToolCall, wanted: ReviewsWanted) -> Reviews:
+    """Read the reviews of a ticket's changes with their line comments, newest first."""
+    attempt = _attempt(call, call.store, wanted.key)
+    page = list_submissions(call.store, attempt, wanted.after, _REVIEWS_PER_PAGE)
+    return Reviews(reviews=page.items, next=page.next)
+
+
 def _place(after: str | None, version: str) -> tuple[int, int]:
     match (after or f"{version}:0:0").split(":"):
         case [read, index, offset] if read == version and index.isdecimal() and offset.isdecimal():
@@ -131,24 +149,6 @@ def review_changes(call: ToolCall, review: AgentsReview) -> Submitted:
         return submit_agents_review(tx, attempt, review.version, review.summary, review.comments)
 
     return call.change(Submitted, submit)
-
-
-class ReviewsWanted(Input):
-    key: OwnKey = None
-    after: Next = None
-
-
-class Reviews(FromOthers):
-    reviews: list[SubmissionView]
-    next: str | None
-
-
-@tool(read_only=True, for_locked_down=True)
-def read_reviews(call: ToolCall, wanted: ReviewsWanted) -> Reviews:
-    """Read the reviews of a ticket's changes with their line comments, newest first."""
-    attempt = _attempt(call, call.store, wanted.key)
-    page = list_submissions(call.store, attempt, wanted.after, _REVIEWS_PER_PAGE)
-    return Reviews(reviews=page.items, next=page.next)
 
 
 def _attempt(call: ToolCall, reader: Reader, key: str | None) -> Attempt:

@@ -1,18 +1,5 @@
 import clsx from "clsx";
-import {
-  Activity,
-  Compass,
-  FileCog,
-  FileText,
-  Inbox,
-  Layers,
-  LayoutGrid,
-  Plus,
-  Search,
-  Settings,
-  StickyNote,
-  Workflow,
-} from "lucide-react";
+import { Inbox, Plus, Search, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Project } from "@/api/types";
@@ -34,6 +21,7 @@ import { IconButton } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
 import { Logo } from "@/ui/Logo";
 import { navigationOpen } from "@/ui/PageHeader";
+import { SCREENS } from "./screens";
 import { openPalette } from "./shortcuts";
 import { ThemeMenu } from "./theme";
 
@@ -90,34 +78,15 @@ export function Sidebar({ current }: { current: string | undefined }) {
           </span>
         )}
       </NavLink>
-      {user.role !== "viewer" && (
-        <>
-          <NavLink href="/pm">
-            <Compass className="mx-0.5" /> PM
+      {SCREENS.map(({ path, link, notForViewers }) => {
+        if (!link || (notForViewers && user.role === "viewer")) return null;
+        const [name, Icon] = link;
+        return (
+          <NavLink key={path} href={path}>
+            <Icon className="mx-0.5" /> {name}
           </NavLink>
-          <NavLink href="/notes">
-            <StickyNote className="mx-0.5" /> Notes
-          </NavLink>
-        </>
-      )}
-      <NavLink href="/overview">
-        <Layers className="mx-0.5" /> Overview
-      </NavLink>
-      <NavLink href="/agents">
-        <LayoutGrid className="mx-0.5" /> Agents
-      </NavLink>
-      <NavLink href="/documents">
-        <FileText className="mx-0.5" /> Documents
-      </NavLink>
-      <NavLink href="/workflows">
-        <Workflow className="mx-0.5" /> Workflows
-      </NavLink>
-      <NavLink href="/definitions">
-        <FileCog className="mx-0.5" /> Definitions
-      </NavLink>
-      <NavLink href="/activity">
-        <Activity className="mx-0.5" /> Activity
-      </NavLink>
+        );
+      })}
       <div className="mt-4 mb-0.5 flex min-h-6 items-center justify-between pl-2.5">
         <h2 className="font-medium text-faint text-xs">Projects</h2>
         {user.role !== "viewer" && (

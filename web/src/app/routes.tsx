@@ -14,20 +14,10 @@ import { HomePage } from "@/pages/HomePage";
 import { InboxPage } from "@/pages/InboxPage";
 import { NotFoundPage } from "@/pages/NotFoundPage";
 import { LazyPage } from "@/ui/LazyPage";
+import { documentPagesQuery, SCREENS, workflowPagesQuery } from "./screens";
 
 export const ticketPageQuery = codeQuery("ticket page", () => import("@/pages/ticket/TicketPage"));
-const overviewPageQuery = codeQuery("overview page", () => import("@/pages/OverviewPage"));
-const agentsPageQuery = codeQuery("agents page", () => import("@/pages/AgentsPage"));
-const worktreesPageQuery = codeQuery("worktrees page", () => import("@/pages/WorktreesPage"));
-const definitionsPageQuery = codeQuery("definitions page", () => import("@/pages/DefinitionsPage"));
-const documentPagesQuery = codeQuery(
-  "document pages",
-  () => import("@/features/documents/screens"),
-);
-const pmPageQuery = codeQuery("pm page", () => import("@/pages/PmPage"));
-const notesPageQuery = codeQuery("notes page", () => import("@/pages/NotesPage"));
 const usagePageQuery = codeQuery("usage page", () => import("@/pages/UsagePage"));
-const workflowPagesQuery = codeQuery("workflow pages", () => import("@/pages/workflows/pages"));
 const settingsPageQuery = codeQuery("settings page", () => import("@/pages/settings/SettingsPage"));
 
 /** The project and the ticket that an address is about. Keys may be in any letter case. */
@@ -69,21 +59,11 @@ export function Routes() {
     <Switch>
       <Route path="/" component={HomePage} />
       <Route path="/inbox" component={InboxPage} />
-      <Route path="/overview">
-        <LazyPage query={overviewPageQuery}>{({ OverviewPage }) => <OverviewPage />}</LazyPage>
-      </Route>
-      <Route path="/pm">
-        <LazyPage query={pmPageQuery}>{({ PmPage }) => <PmPage />}</LazyPage>
-      </Route>
-      <Route path="/notes">
-        <LazyPage query={notesPageQuery}>{({ NotesPage }) => <NotesPage />}</LazyPage>
-      </Route>
-      <Route path="/agents">
-        <LazyPage query={agentsPageQuery}>{({ AgentsPage }) => <AgentsPage />}</LazyPage>
-      </Route>
-      <Route path="/worktrees">
-        <LazyPage query={worktreesPageQuery}>{({ WorktreesPage }) => <WorktreesPage />}</LazyPage>
-      </Route>
+      {SCREENS.map(({ path, page }) => (
+        <Route key={path} path={path}>
+          {page}
+        </Route>
+      ))}
       <Route path="/p/PM">
         <Redirect href="/pm" replace />
       </Route>
@@ -104,9 +84,6 @@ export function Routes() {
           </LazyPage>
         )}
       </Route>
-      <Route path="/workflows">
-        <LazyPage query={workflowPagesQuery}>{({ WorkflowsPage }) => <WorkflowsPage />}</LazyPage>
-      </Route>
       <Route path="/workflows/:scope/:name/:tab?">
         {({ scope, name, tab }) => (
           <LazyPage query={workflowPagesQuery}>
@@ -116,9 +93,6 @@ export function Routes() {
           </LazyPage>
         )}
       </Route>
-      <Route path="/documents">
-        <LazyPage query={documentPagesQuery}>{({ DocumentsPage }) => <DocumentsPage />}</LazyPage>
-      </Route>
       <Route path="/d/:key">
         {({ key }) => (
           <LazyPage query={documentPagesQuery}>
@@ -126,20 +100,12 @@ export function Routes() {
           </LazyPage>
         )}
       </Route>
-      <Route path="/definitions">
-        <LazyPage query={definitionsPageQuery}>
-          {({ DefinitionsPage }) => <DefinitionsPage />}
-        </LazyPage>
-      </Route>
       <Route path="/runs/:id">
         {({ id }) => (
           <LazyPage query={workflowPagesQuery}>
             {({ RunPage }) => <RunPage key={id} id={id} />}
           </LazyPage>
         )}
-      </Route>
-      <Route path="/activity">
-        <LazyPage query={workflowPagesQuery}>{({ ActivityPage }) => <ActivityPage />}</LazyPage>
       </Route>
       <Route path="/settings/:tab?">
         {({ tab }) => (

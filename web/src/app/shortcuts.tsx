@@ -5,6 +5,7 @@ import { showDialog } from "@/ui/Dialog";
 import { useShortcut } from "@/ui/keys";
 import { navigationOpen } from "@/ui/PageHeader";
 import { showFailure } from "@/ui/toasts";
+import { SCREENS } from "./screens";
 
 const paletteQuery = codeQuery("palette", () => import("./palette/dialogs"));
 const PRELOAD_AFTER_MS = 1000;
@@ -22,15 +23,10 @@ export const openPalette = () => open("Palette");
 export function useAppShortcuts(project: string | undefined): void {
   useShortcut("g i", () => navigate("/inbox"), "Go to the Inbox");
   useShortcut("g b", () => navigate(project ? `/p/${project}` : "/"), "Go to the board");
-  useShortcut("g p", () => navigate("/pm"), "Go to your PM");
-  useShortcut("g n", () => navigate("/notes"), "Go to your notes");
-  useShortcut("g a", () => navigate("/agents"), "Go to the agents");
-  useShortcut("g w", () => navigate("/worktrees"), "Go to the worktrees");
-  useShortcut("g o", () => navigate("/overview"), "Go to the overview");
-  useShortcut("g f", () => navigate("/workflows"), "Go to the workflows");
-  useShortcut("g d", () => navigate("/definitions"), "Go to the definitions");
-  useShortcut("g t", () => navigate("/documents"), "Go to the documents");
-  useShortcut("g e", () => navigate("/activity"), "Go to the activity");
+  for (const { path, go } of SCREENS) {
+    // biome-ignore lint/correctness/useHookAtTopLevel: The list never changes.
+    if (go) useShortcut(go[0], () => navigate(path), `Go to ${go[1]}`);
+  }
   useShortcut("g s", () => navigate("/settings"), "Go to Settings");
   useShortcut("?", () => open("ShortcutSheet"), "Show the shortcuts");
   useEffect(() => {

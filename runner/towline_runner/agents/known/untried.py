@@ -9,6 +9,7 @@ _SKILLS = {
     "antigravity": Skills(project=[".agents/skills/{name}/SKILL.md"]),
     "pi": Skills(project=[".pi/skills/{name}/SKILL.md"], call="/skill:{name}"),
 }
+_SETTINGS_PATHS = {"cursor": [".cursor/"]}
 
 
 def _untried(name: str, label: str, program: str, acp: list[str] | None, terminal: Tui) -> Agent:
@@ -21,6 +22,7 @@ def _untried(name: str, label: str, program: str, acp: list[str] | None, termina
         protocol=None if acp is None else "acp",
         conversation_arguments=acp or [],
         skills=_SKILLS.get(name),
+        settings_paths=_SETTINGS_PATHS.get(name, []),
         terminal=terminal,
     )
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from towline.forges.client import Refused
 from towline.forges.facts import Author, Capabilities, Check, NewPull, Pull, PullEdit, Remark
 from towline.forges.flavours.hublike import VERDICTS, Hublike
-from towline.forges.forge import NotNow
+from towline.forges.forge import NotNow, SignInHelp
 from towline.protocol.base import MergeStrategy
 
 _DRAFT = re.compile(r"^(WIP:|\[WIP\])\s*", re.IGNORECASE)
@@ -25,6 +25,11 @@ _EVENTS = [
 
 class Gitea(Hublike):
     label = "Gitea"
+    sign_in = SignInHelp(
+        "Gitea or Forgejo",
+        ("codeberg.org", "gitea.com"),
+        "An access token that may write repositories and issues, and read the user.",
+    )
     capabilities = Capabilities(
         strategies=["squash", "merge", "rebase"],
         auto_merge=False,  # It has one, but no answer says whether it is on.

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from towline.forges.client import RateLimited, Refused
 from towline.forges.facts import Author, Capabilities, Check, NewPull, Pull, PullEdit, Remark
 from towline.forges.flavours.hublike import VERDICTS, Hublike, state_of
-from towline.forges.forge import DeviceFlow, NotNow, author_of
+from towline.forges.forge import DeviceFlow, NotNow, SignInHelp, author_of
 from towline.protocol.base import MergeStrategy
 
 _ACTIONS = "github-actions"
@@ -29,6 +29,12 @@ _QUEUE = """query($id: ID!) {
 
 class GitHub(Hublike):
     label = "GitHub"
+    sign_in = SignInHelp(
+        "GitHub",
+        ("github.com",),
+        "A classic token with the scope repo. "
+        "A fine-grained one cannot read a private repository's checks.",
+    )
     capabilities = Capabilities(
         strategies=["squash", "merge", "rebase"],
         auto_merge=True,

@@ -22,7 +22,7 @@ from towline.forges.facts import (
     Release,
     Remark,
 )
-from towline.forges.forge import LATEST, DeviceFlow, Forge, NotNow, author_of
+from towline.forges.forge import LATEST, DeviceFlow, Forge, NotNow, SignInHelp, author_of
 from towline.protocol.base import MergeStrategy
 
 _PAGE = ("per_page", 100)
@@ -36,6 +36,9 @@ _EVENTS = ("merge_requests", "note", "pipeline", "push", "issues", "releases")
 
 class GitLab(Forge):
     label = "GitLab"
+    sign_in = SignInHelp(
+        "GitLab", ("gitlab.com",), "A personal or project access token with the scope api."
+    )
     capabilities = Capabilities(
         strategies=["squash", "merge"],  # Whether a merge is a fast-forward is set on GitLab.
         auto_merge=True,

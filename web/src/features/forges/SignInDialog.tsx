@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "@/api/client";
+import { FORGE_KINDS } from "@/api/forges.gen";
 import type { Schemas } from "@/api/types";
 import { sleep } from "@/lib/sleep";
 import { Button } from "@/ui/Button";
@@ -10,20 +11,11 @@ import { Outcome, Waiting } from "@/ui/feedback";
 import { CodeField, Select } from "@/ui/fields";
 import { Segments } from "@/ui/Segments";
 import { showToast } from "@/ui/toasts";
-import { FORGE_NAMES, type Forge, rereadForges } from "./useForges";
+import { type Forge, rereadForges } from "./useForges";
 
-const TOKENS: Record<Forge["kind"], string> = {
-  github:
-    "A classic token with the scope repo. A fine-grained one cannot read a private repository's checks.",
-  gitlab: "A personal or project access token with the scope api.",
-  gitea: "An access token that may write repositories and issues, and read the user.",
-};
-
-const USUAL_HOSTS: Record<Forge["kind"], string> = {
-  github: "github.com",
-  gitlab: "gitlab.com",
-  gitea: "codeberg.org",
-};
+const FORGE_NAMES = Object.fromEntries(
+  Object.entries(FORGE_KINDS).map(([kind, { name }]) => [kind, name]),
+) as Record<Forge["kind"], string>;
 
 /** With `again`, it replaces that forge's token. */
 export function SignInDialog({ again }: { again?: Forge }) {
@@ -33,9 +25,9 @@ export function SignInDialog({ again }: { again?: Forge }) {
   const [token, setToken] = useState("");
   const [clientId, setClientId] = useState("");
   const [offer, setOffer] = useState<Schemas["DeviceState"]>();
-  const hasDeviceFlow = kind !== "gitea";
+  const { hosts, hasDeviceFlow, token: tokenHint } = FORGE_KINDS[kind];
   const way = hasDeviceFlow ? chosenWay : "token";
-  const where = { url: address.trim() || USUAL_HOSTS[kind], kind };
+  const where = { url: address.trim() || hosts[0], kind };
 
   async function byCode(): Promise<Forge | undefined> {
     const isOpen = dialogWatcher();
@@ -82,7 +74,7 @@ export function SignInDialog({ again }: { again?: Forge }) {
           <CodeField
             label="Address"
             inputMode="url"
-            placeholder={USUAL_HOSTS[kind]}
+            placeholder={hosts[0]}
             value={address}
             onChange={(event) => setAddress(event.target.value)}
           />
@@ -103,7 +95,7 @@ export function SignInDialog({ again }: { again?: Forge }) {
           label="Token"
           type="password"
           required
-          hint={TOKENS[kind]}
+          hint={tokenHint}
           value={token}
           onChange={(event) => setToken(event.target.value)}
         />

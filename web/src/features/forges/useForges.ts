@@ -5,12 +5,6 @@ import type { Project, Schemas } from "@/api/types";
 
 export type Forge = Schemas["ForgeView"];
 
-export const FORGE_NAMES: Record<Forge["kind"], string> = {
-  github: "GitHub",
-  gitlab: "GitLab",
-  gitea: "Gitea or Forgejo",
-};
-
 /** No live update tells of these, so each screen that needs them reads them again. */
 export const forgesQuery = {
   queryKey: ["forges"],
