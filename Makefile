@@ -13,9 +13,6 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 # End-to-end tests spend a third of their time waiting, so there are more workers than cores.
 WORKERS ?= $(shell echo $$(( $$(getconf _NPROCESSORS_ONLN) * 3 / 2 )))
 PYTEST := scripts/isolated $(BIN)/pytest -n $(WORKERS) --dist worksteal
-API_TYPES := web/src/api/schema.gen.ts
-NODE_REFERENCE := docs/workflow-nodes.md
-GENERATE_TYPES := $(BIN)/python scripts/openapi.py | npm --prefix web run --silent types
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
@@ -55,17 +52,15 @@ check: .venv/.for-development web/node_modules/.ready $(CFN_LINT)
 	$(BIN)/lint-imports --no-logo
 	$(CFN_LINT) template.yaml
 	npm --prefix web run check
-	$(GENERATE_TYPES) | diff -u $(API_TYPES) - || { echo "The API types are stale: run make types"; exit 1; }
-	$(BIN)/python scripts/node_reference.py | diff -u $(NODE_REFERENCE) - || \
-		{ echo "$(NODE_REFERENCE) is stale: run make types"; exit 1; }
+	scripts/generate --check
 
 format: .venv/.for-development
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
+## The web app's types, and the reference pages.
 types: .venv/.for-development web/node_modules/.ready
-	$(GENERATE_TYPES) > $(API_TYPES)
-	$(BIN)/python scripts/node_reference.py > $(NODE_REFERENCE)
+	scripts/generate
 
 bench: .venv/.for-development $(WEB_BUILD) $(AWS_TOOLS) $(DBOS) $(GITEA) $(CONTRACTS)
 	scripts/isolated $(BIN)/python -m tests.bench $(ARGS)

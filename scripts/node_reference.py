@@ -1,9 +1,11 @@
 """Prints docs/workflow-nodes.md, from the kinds of node and of event themselves."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
+
+from pages import cell, names
 
 from towline.workflows.reference import KindView, read_reference
 
@@ -21,18 +23,10 @@ _TEXTS = ("prose", "verbatim", "zone")
 _OF_EVERY_EVENT = ("event", "from_outside", "id", "at", "by", "via", "project", "ticket")
 
 
-def _names(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
-
-
-def _line(text: str) -> str:
-    return " ".join(text.split()).replace("|", "\\|")
-
-
 def _type(schema: dict[str, Any], defined: dict[str, Any]) -> str:
     schema = defined.get(schema.get("$ref", "").rpartition("/")[2], {}) | schema
     if "enum" in schema:
-        return _names(schema["enum"])
+        return names(schema["enum"])
     if "anyOf" in schema:
         return " or ".join(
             _type(one, defined) for one in schema["anyOf"] if one.get("type") != "null"
@@ -50,14 +44,14 @@ def _describe(kind: KindView) -> Iterator[str]:
         yield "| Setting | Takes | Default | |\n|---|---|---|---|"
     for name, schema in settings.items():
         default = schema.get("default")
-        shown = "" if default in (None, "", [], {}) else f"`{_line(json.dumps(default))}`"
+        shown = "" if default in (None, "", [], {}) else f"`{cell(json.dumps(default))}`"
         shown = "Needed" if name in kind.settings.get("required", ()) else shown
         takes = _type(schema, kind.settings.get("$defs", {}))
-        yield f"| `{name}` | {takes} | {shown} | {_line(schema.get('description', ''))} |"
-    ports = [f"each key of `{kind.ports_from}`"] * bool(kind.ports_from) + [_names(kind.ports)]
+        yield f"| `{name}` | {takes} | {shown} | {cell(schema.get('description', ''))} |"
+    ports = [f"each key of `{kind.ports_from}`"] * bool(kind.ports_from) + [names(kind.ports)]
     facts = [
         "" if kind.is_trigger else f"Ports: {', '.join(filter(None, ports)) or 'none'}.",
-        f"Outputs: {_names(kind.outputs)}." if kind.outputs else "",
+        f"Outputs: {names(kind.outputs)}." if kind.outputs else "",
         "Its output is [from outside](workflows.md#text-from-outside)." * kind.from_outside,
     ]
     if any(facts):
@@ -70,10 +64,10 @@ print(_PREFACE)
 for group, kinds in groupby(reference.kinds, key=lambda kind: kind.group):
     print(f"## {group}\n")
     print(*(line for kind in kinds for line in _describe(kind)), sep="\n")
-print(f"## Events\n\nEach has {_names(_OF_EVERY_EVENT)}.\n")
+print(f"## Events\n\nEach has {names(_OF_EVERY_EVENT)}.\n")
 print("| Event | When | Also has |\n|---|---|---|")
 for event in reference.events:
     own = (field for field in event.fields if field not in _OF_EVERY_EVENT)
-    print(f"| `{event.name}` | {_line(event.help)} | {_names(own)} |")
-print(f"\n## `ticket` and `run`\n\n`ticket` has {_names(reference.ticket)}.\n")
-print(f"`run` has {_names(reference.run)}.")
+    print(f"| `{event.name}` | {cell(event.help)} | {names(own)} |")
+print(f"\n## `ticket` and `run`\n\n`ticket` has {names(reference.ticket)}.\n")
+print(f"`run` has {names(reference.run)}.")

@@ -72,7 +72,7 @@ def start_over(as_json: bool) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--table", "table_name", required=True, help="A restored or retained table.")
 @click.option("--bucket", required=True, help="The stack's output Blobs.")
-@click.option("--team", default="main", show_default=True)
+@click.option("--team", default="main", show_default=True, help="The team's id.")
 @click.option("--region", help="By default, that of your AWS profile.")
 @force_option
 @json_option

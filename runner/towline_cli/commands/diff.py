@@ -75,7 +75,10 @@ class Reviewed:
 def diff(
     key: str, paths: tuple[str, ...], stat: bool, turn: str | None, new: bool, as_json: bool
 ) -> None:
-    """Show the attempt's changes, committed or not, as of now."""
+    """Show the attempt's changes, committed or not, as of now.
+
+    If they cannot be read now, this shows the last reading and says how old that is.
+    """
     if turn and new:
         raise click.UsageError("Give --turn or --new, not both.")
     work = Reviewed(key)

@@ -43,7 +43,9 @@ def when(moment: float) -> str:
 @project_option
 @click.option("--ticket", metavar="KEY", help="Only those that are linked to it.")
 @click.option("--deleted", is_flag=True, help="The deleted ones instead.")
-@click.option("--limit", type=click.IntRange(1), default=100, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(1), default=100, show_default=True, help="The most to list."
+)
 @json_option
 def list_(
     words: tuple[str, ...],
@@ -267,7 +269,9 @@ def admit(key: str, version: int, as_json: bool) -> None:
 
 @app.command()
 @key_argument
-@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(1), default=50, show_default=True, help="The most to list."
+)
 @json_option
 def history(key: str, limit: int, as_json: bool) -> None:
     """List a document's versions, newest first."""

@@ -50,8 +50,10 @@ def app(context: click.Context) -> None:
 @name_argument
 @click.argument("command", nargs=-1)
 @click.option("--url", help="The address of a server over HTTP.")
-@click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'")
-@click.option("--env", multiple=True, metavar="NAME=VALUE")
+@click.option(
+    "--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="For a server at a URL."
+)
+@click.option("--env", multiple=True, metavar="NAME=VALUE", help="For a server that is a program.")
 @click.option("--client-id", help="For an OAuth server that has no dynamic registration.")
 @click.option("--replace", is_flag=True, help="Change how one that is there is reached.")
 @personas_option

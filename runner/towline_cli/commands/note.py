@@ -52,7 +52,7 @@ def show_note(number: int, as_json: bool) -> None:
 
 @app.command()
 @number_argument
-@click.option("--text")
+@click.option("--text", help="The new text.")
 @due_option
 @json_option
 def edit(number: int, text: str | None, due: str | None, as_json: bool) -> None:

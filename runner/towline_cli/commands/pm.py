@@ -27,7 +27,7 @@ def app(context: click.Context) -> None:
 
 @app.command()
 @click.option("--agent", metavar="NAME", help="Default: the persona PM's, or the machine's.")
-@click.option("--model", metavar="NAME")
+@click.option("--model", metavar="NAME", help="As the agent names it.")
 @mode_option
 @json_option
 def start(as_json: bool, **options: object) -> None:

@@ -9,7 +9,9 @@ app = click.Group("pr", help="Open, update and follow a ticket's pull request.")
 
 title_option = click.option("--title", help="Default: the ticket's.")
 body_option = click.option("--body", help="Default: the ticket's, and the repository's template.")
-draft_option = click.option("--draft/--ready", default=None)
+draft_option = click.option(
+    "--draft/--ready", default=None, help="As a draft, or as ready for review."
+)
 
 _CHECKS = {"unknown": "not reported yet", "none": "the repository has none"}
 
@@ -27,8 +29,8 @@ def open_pull(key: str, as_json: bool, **text: object) -> None:
 
 @app.command()
 @key_argument
-@click.option("--title")
-@click.option("--body")
+@click.option("--title", help="The new title.")
+@click.option("--body", help="The new description.")
 @draft_option
 @json_option
 def edit(key: str, as_json: bool, **text: object) -> None:

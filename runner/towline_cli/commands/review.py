@@ -101,7 +101,7 @@ def revert(key: str, message: str | None, as_json: bool) -> None:
 @click.option("--wont-do", is_flag=True, help="Close the ticket too, as Won't do.")
 @json_option
 def abandon(key: str, wont_do: bool, as_json: bool) -> None:
-    """End the attempt and remove its worktree. Its work is saved first."""
+    """End the attempt and remove its worktree. Its work is saved first, or else it stays."""
     if joined := (Client().ticket(key)["attempt"] or {}).get("joined"):
         note(f"This also ends what has joined its worktree: {', '.join(joined)}.")
     ticket = act(key, "abandon", wont_do=wont_do)

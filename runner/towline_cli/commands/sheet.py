@@ -115,8 +115,10 @@ def clear(key: str, cells: str, tab: str, as_json: bool) -> None:
 @key_argument
 @click.argument("cells", required=False)
 @tab_option
-@click.option("--type", "kind", type=click.Choice(["bar", "line", "pie"]), default="bar")
-@click.option("--title", default="")
+@click.option(
+    "--type", "kind", type=click.Choice(["bar", "line", "pie"]), default="bar", help="Default: bar."
+)
+@click.option("--title", default="", help="The chart's title.")
 @click.option("--remove", type=click.IntRange(1), metavar="NUMBER", help="Remove that chart.")
 @json_option
 def chart(

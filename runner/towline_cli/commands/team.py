@@ -59,7 +59,7 @@ def invitations(revoke: str | None, as_json: bool) -> None:
 @app.command("set")
 @click.argument("person")
 @click.option("--role", type=_ROLES)
-@click.option("--name")
+@click.option("--name", help="Their new name.")
 @json_option
 def edit(person: str, as_json: bool, **changes: str | None) -> None:
     """Change someone's role or name. PERSON is a name, an id or "me"."""
@@ -99,7 +99,7 @@ def devices(person: str, revoke: str | None, as_json: bool) -> None:
 @click.option("--add", "kind", type=click.Choice(["github", "oidc"]), help="Add one of this kind.")
 @click.option("--url", help="The OIDC issuer, or a GitHub Enterprise server.")
 @click.option("--label", help="Shown on the sign-in button.")
-@click.option("--client-id")
+@click.option("--client-id", help="Of the OAuth application.")
 @click.option("--secret-file", type=click.File("rb"), help="Holds the client secret; - for stdin.")
 @click.option("--remove", "removed", metavar="ID", help="Remove this one.")
 @json_option
@@ -129,7 +129,9 @@ def providers(
 
 
 @app.command()
-@click.option("--limit", type=click.IntRange(min=1), default=100, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=100, show_default=True, help="The most to list."
+)
 @json_option
 def audit(limit: int, as_json: bool) -> None:
     """Show who did what, newest first."""

@@ -35,7 +35,11 @@ editor_option = click.option(
 @body_option
 @body_file_option
 @editor_option
-@click.option("--stage", type=click.Choice(("draft", "ready", "todo"), case_sensitive=False))
+@click.option(
+    "--stage",
+    type=click.Choice(("draft", "ready", "todo"), case_sensitive=False),
+    help="Default: todo.",
+)
 @options_of.property_options
 @json_option
 def add(

@@ -25,7 +25,9 @@ _PAGE_HITS = 200
 @click.argument("words_", metavar="WORD...", nargs=-1, required=True)
 @click.option("--project", metavar="APP", help="Default: all.")
 @filter_options
-@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(1), default=20, show_default=True, help="The most to list."
+)
 @json_option
 def search(words_: tuple[str, ...], limit: int, as_json: bool, **wanted: object) -> None:
     """Find tickets by their key, title, description, labels and links, the best match first."""

@@ -15,7 +15,9 @@ _PM = "PM"
 
 @app.command()
 @click.option("--project", metavar="KEY", help="Default: the one you are in, or all; and the PM.")
-@click.option("--days", type=click.IntRange(1, 400), default=14, show_default=True)
+@click.option(
+    "--days", type=click.IntRange(1, 400), default=14, show_default=True, help="How far back."
+)
 @json_option
 def usage(project: str | None, days: int, as_json: bool) -> None:
     """Chart the tokens and money that agents have spent each day."""
