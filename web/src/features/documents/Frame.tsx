@@ -89,6 +89,7 @@ export function Frame({ documentKey, header }: Props) {
                     choose(thread);
                     showComments(true);
                   }}
+                  onShowVersion={(first) => showDialog(<History {...{ document, first }} />)}
                   onComment={(anchor) => {
                     begin({ anchor });
                     showComments(true);

@@ -1,5 +1,3 @@
-import clsx from "clsx";
-import type { ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { answer, api, withKey } from "@/api/client";
 import { useMayAct } from "@/features/team/useTeam";
@@ -8,31 +6,8 @@ import { confirmFirst } from "@/ui/confirm";
 import { showDialog } from "@/ui/Dialog";
 import { showFailure } from "@/ui/toasts";
 import { History } from "./History";
+import { Notice } from "./Notice";
 import { changeDocument, type Document, rereadDocument } from "./queries";
-
-interface Props {
-  text: string;
-  isFailure?: boolean;
-  /** Its buttons. */
-  children?: ReactNode;
-}
-
-export function Notice({ text, isFailure, children }: Props) {
-  return (
-    <div
-      role={isFailure ? "alert" : "status"}
-      className={clsx(
-        "flex shrink-0 flex-wrap items-center gap-x-2 gap-y-1.5 border-b px-4.5 py-2",
-        isFailure ? "bg-red-wash" : "bg-amber-wash",
-      )}
-    >
-      <p className={clsx("flex-1 basis-64 wrap-anywhere", isFailure ? "text-red" : "text-amber")}>
-        {text}
-      </p>
-      {children}
-    </div>
-  );
-}
 
 /** What a person should know of a document, whatever its kind. */
 export function Notices({ document }: { document: Document }) {

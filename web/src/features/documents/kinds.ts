@@ -1,25 +1,8 @@
 import { FileText, type LucideIcon, Sheet } from "lucide-react";
 import type { ComponentType } from "react";
 import { codeQuery } from "@/api/queries";
-import type { Anchor, Document, Threads } from "./queries";
-
-export interface BodyProps {
-  /** It is read again at each change, so a higher `revision` is the sign to catch up. */
-  document: Document;
-  threads: Threads | undefined;
-  /** The thread whose anchor should be in sight. */
-  chosen: number | null;
-  onChoose: (thread: number) => void;
-  /** Begins a comment on a part of it, or on the whole. */
-  onComment: (anchor: Anchor | null) => void;
-}
-
-export interface VersionProps {
-  documentKey: string;
-  revision: number;
-  /** The version before it. */
-  previous: number | undefined;
-}
+import type { BodyProps, VersionProps } from "./props";
+import type { Document } from "./queries";
 
 interface KindCode {
   Body: ComponentType<BodyProps>;

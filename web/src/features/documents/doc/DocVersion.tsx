@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Difference } from "@/ui/Difference";
 import { Unread } from "@/ui/feedback";
 import { Segments } from "@/ui/Segments";
-import type { VersionProps } from "../kinds";
+import type { VersionProps } from "../props";
 import { Preview } from "./Preview";
 import { textQuery } from "./text";
 

@@ -5,7 +5,7 @@ import { confirmFirst } from "@/ui/confirm";
 import { Dialog, showDialog } from "@/ui/Dialog";
 import { Difference } from "@/ui/Difference";
 import { Unread } from "@/ui/feedback";
-import { Notice } from "../Notices";
+import { Notice } from "../Notice";
 import type { Document } from "../queries";
 import type { Editing } from "./editing";
 import { textQuery } from "./text";

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import type { BodyProps } from "../kinds";
+import type { BodyProps } from "../props";
 import type { Lit } from "./editing";
 import { carry, type Mark, unitCounter } from "./spans";
 import { textQuery } from "./text";

@@ -7,11 +7,9 @@ import { Button, IconButton } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
 import { Unread } from "@/ui/feedback";
 import { showFailure } from "@/ui/toasts";
-import { History } from "../History";
-import type { BodyProps } from "../kinds";
 import { isFreshFromAnAgent, lastAuthorOf } from "../lighting";
-import { Notice } from "../Notices";
-import type { Document } from "../queries";
+import { Notice } from "../Notice";
+import type { BodyProps } from "../props";
 import { holds, nameOf, parseArea } from "./areas";
 import { ChartDialog, Charts } from "./Charts";
 import type { Copy } from "./copy";
@@ -29,7 +27,7 @@ export function SheetBody(props: BodyProps) {
   useEffect(() => editing.heardOf(revision, isFresh), [editing, revision, isFresh]);
   return (
     <>
-      <Setbacks document={document} editing={editing} />
+      <Setbacks editing={editing} onShowVersion={props.onShowVersion} />
       {copy ? (
         <Opened {...props} editing={editing} copy={copy} />
       ) : (
@@ -132,7 +130,10 @@ function Opened(props: BodyProps & { editing: Editing; copy: Copy }) {
   );
 }
 
-function Setbacks({ document, editing }: { document: Document; editing: Editing }) {
+function Setbacks({
+  editing,
+  onShowVersion,
+}: Pick<BodyProps, "onShowVersion"> & { editing: Editing }) {
   const { error, isSaved, displaced } = useStore(editing.state);
   const kept = displaced && `in version ${displaced.version}.`;
   return (
@@ -158,10 +159,7 @@ function Setbacks({ document, editing }: { document: Document; editing: Editing 
               : `Your last changes did not fit with ones made at the same time. They are ${kept}`
           }
         >
-          <Button
-            small
-            onClick={() => showDialog(<History document={document} first={displaced.version} />)}
-          >
+          <Button small onClick={() => onShowVersion(displaced.version)}>
             Show that version
           </Button>
           <Button small onClick={editing.dismiss}>

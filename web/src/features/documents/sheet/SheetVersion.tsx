@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "@/api/client";
 import { Unread } from "@/ui/feedback";
-import type { VersionProps } from "../kinds";
+import type { VersionProps } from "../props";
 
 const CELL = "px-3 py-1.5 text-left align-top wrap-anywhere";
 
