@@ -18,7 +18,7 @@ from towline.store.reader import Reader
 from towline.tickets.records import column
 from towline_infra.local.host import Host
 from towline_infra.local.remote.addresses import read_addresses
-from towline_runner.door.heads import BoundedHeads
+from towline_runner.door.heads import loopback_config
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.logs import log_to_file
@@ -42,17 +42,9 @@ def serve(
         stack.callback(host.close)
         create_settings(home)
         server = uvicorn.Server(
-            uvicorn.Config(
+            loopback_config(
                 host.start(),
-                http=BoundedHeads,
-                lifespan="off",
-                log_config=None,
-                access_log=False,
-                proxy_headers=False,
-                ws="websockets-sansio",
                 ws_max_size=MAX_FRAME_BYTES,
-                ws_per_message_deflate=False,
-                timeout_keep_alive=75,
                 timeout_graceful_shutdown=3,
             )
         )

@@ -12,7 +12,7 @@ from starlette.routing import BaseRoute, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from towline_runner.door.heads import BoundedHeads
+from towline_runner.door.heads import loopback_config
 from towline_runner.home import Home, read_login
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
@@ -29,17 +29,9 @@ class _Server(uvicorn.Server):
 async def serve(home: Home, listener: socket.socket, routes: list[BaseRoute]) -> None:
     login = read_login(home.runner_login)
     hosts = {f"{name}:{listener.getsockname()[1]}" for name in _LOOPBACK}
-    config = uvicorn.Config(
+    config = loopback_config(
         _Guard(Router(routes), hosts, _origins(login.url) if login else set()),
-        http=BoundedHeads,
-        lifespan="off",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        ws="websockets-sansio",
         ws_max_size=_LONGEST_FRAME_BYTES,
-        ws_per_message_deflate=False,
-        timeout_keep_alive=75,
     )
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     await _Server(config).serve([listener])
