@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from towline_cli.client import Client
-from towline_cli.commands.ticket import describe_stat
+from towline_cli.commands.ticket_text import describe_stat
 from towline_cli.output import Json, inert, json_option, key_argument, note, plural, show, table
 from towline_cli.screen import has_colour, page
 from towline_runner.errors import Refusal

@@ -5,13 +5,8 @@ from typing import BinaryIO
 import click
 
 from towline_cli.commands import tool
-from towline_cli.commands.ticket import (
-    body_file_option,
-    body_option,
-    describe_comments,
-    headline,
-    text_of,
-)
+from towline_cli.commands.ticket import body_file_option, body_option, text_of
+from towline_cli.commands.ticket_text import describe_comments, headline
 from towline_cli.commands.tracker import save_attachment, to_option
 from towline_cli.output import Json, json_option, key_argument, show, table, words
 from towline_cli.toolbox import Toolbox

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 import click
 
 from towline_cli.client import Client, segment
-from towline_cli.commands.ticket import read_text
 from towline_cli.output import Json, json_option, show, table
+from towline_cli.text_files import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group("persona", help="List, add and edit the parts that an agent can play.")

@@ -9,8 +9,9 @@ import click
 
 from towline_cli.client import Client, segment, ticket_path, with_query
 from towline_cli.commands.project import one_project, project_option
-from towline_cli.commands.ticket import each_of, listing
+from towline_cli.commands.ticket import each_of
 from towline_cli.commands.ticket_options import attachment_of, filter_options, keys_argument
+from towline_cli.commands.ticket_text import listing
 from towline_cli.output import Json, json_option, key_argument, note, save, show, table, words
 from towline_runner.errors import Refusal
 

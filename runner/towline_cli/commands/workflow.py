@@ -9,8 +9,8 @@ import click
 
 from towline_cli.client import Client, segment, with_query
 from towline_cli.commands.project import chosen_projects, one_project, project_option
-from towline_cli.commands.ticket import read_text
 from towline_cli.output import Json, json_option, plural, show, table
+from towline_cli.text_files import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group(
