@@ -37,6 +37,7 @@ from towline_runner.secrets.redactor import IN_FORCE, Redactor
 from towline_runner.secrets.store import SecretStore
 from towline_runner.terminals.visits import Visits
 from towline_runner.tools.passes import hide_tokens
+from towline_runner.warm.berths import berths_of
 from towline_runner.workshop import Workshop
 
 if TYPE_CHECKING:
@@ -134,6 +135,7 @@ async def _serve(
         await asyncio.to_thread(end_stranded_hooks, home.worktrees)
     allowed = [expand(path) for path in shop.limits().repositories]
     await asyncio.to_thread(clear_debris, allowed, home.worktrees)
+    await berths_of(shop).open()
     repositories.resume()
     resume_folders(shop)
     dispatcher.resume()

@@ -15,6 +15,7 @@ from towline_runner.keeper.files import LaunchFiles
 SESSION_VARIABLE = "TOWLINE_SESSION"
 """Marks a session's processes, also those that have left its tree."""
 
+_HOOKED_VERBS = ("worktree\0add", "switch", "hook\0run", "commit-tree")
 _POLITE_SECONDS = 2
 _FORCE_SECONDS = 5
 _POLL_SECONDS = 0.01
@@ -35,6 +36,10 @@ def end_processes(*session_folders: Path, is_a_stop: bool = True) -> int:
     shells = {_live_leader(launch) for launch in unfinished if launch.shell_mark.exists()}
     _end(_belonging_to(session_folders), shells)
     return running
+
+
+def has_processes(session_folder: Path) -> bool:
+    return bool(_trees(_belonging_to([session_folder])))
 
 
 def freeze_processes(session_folder: Path) -> None:
@@ -109,7 +114,7 @@ def end_stranded_hooks(worktrees: Path) -> None:
             line.startswith("git\0-C\0")
             and os.getsid(process.pid) == process.pid
             and f"\0{worktrees}/" in line
-            and any(f"\0{verb}\0" in line for verb in ("worktree\0add", "hook\0run", "commit-tree"))
+            and any(f"\0{verb}\0" in line for verb in _HOOKED_VERBS)
         )
 
     _end(is_stranded)

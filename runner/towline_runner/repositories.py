@@ -94,7 +94,7 @@ class Repositories:
             if settings.fetch_seconds and settings.allows(Path(repository)):
                 try:
                     await fetch(self._shop, Path(repository), self._bases[repository])
-                    self._shop.work_changed.set()
+                    self._shop.note_moved_base()
                 except (Refusal, OSError) as error:
                     log.info("Could not fetch %s: %s", repository, error)
             await asyncio.sleep(settings.fetch_seconds or _LOOK_AGAIN_SECONDS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -52,6 +52,7 @@ class Workshop:
     actions: UnderWay = field(init=False)
     door: Door = field(init=False)
     screens: Screens = field(init=False)
+    on_moved_base: list[Callable[[], None]] = field(init=False, default_factory=list)
     work_changed: asyncio.Event = field(init=False, default_factory=asyncio.Event)
     """Set when an attempt's changes have been read, or a base has moved."""
     _last_good: Settings = field(init=False, default_factory=Settings)
@@ -75,6 +76,11 @@ class Workshop:
     @property
     def secrets(self) -> SecretStore:
         return SecretStore(self.home, self.redactor.learn)
+
+    def note_moved_base(self) -> None:
+        self.work_changed.set()
+        for listener in self.on_moved_base:
+            listener()
 
     def grants(self) -> Settings:
         """For decisions on what is allowed: a broken file allows nothing."""

@@ -43,6 +43,8 @@ def laptop(folder):
         tools.calls(towline)
         attempts.start_diff_merge(towline, files=20, times=15, start_goal=44)
         attempts.start_diff_merge(towline, files=20_000, times=3)
+        attempts.warm_start(towline, files=20, times=9)
+        attempts.warm_start(towline, files=20_000, times=5)
     finally:
         towline.kill_everything()
 

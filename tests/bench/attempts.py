@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+from pathlib import Path
 
 from tests.bench.figures import Http, figure, median_ms
 from tests.support.repos import make_repository
@@ -30,6 +31,28 @@ def start_diff_merge(towline, files, times, start_goal=None):
     figure(f"Start to agent running, {files:,} files", statistics.median(starts), "ms", start_goal)
     figure(f"`towline diff`, {files:,} files", statistics.median(diffs), "ms")
     figure(f"`towline merge`, {files:,} files", statistics.median(merges), "ms")
+
+
+def warm_start(towline, files, times):
+    """In the project that `start_diff_merge` has made."""
+    project, http, starts, used = f"F{files}", Http(towline), [], set()
+    towline.cli("project", "set", project, "warm_worktree=true")
+
+    def ready():
+        states = towline.get("runners")[0]["warm"]
+        paths = {warm["path"] for warm in states if warm["project"] == project}
+        return next(iter(paths - used - {None}), None)
+
+    for _ in range(times):
+        used.add(path := until(ready, timeout=120))
+        key = json.loads(http.create(project))["key"]
+        stamp, began = Path(path, f"{key}.txt"), time.time()
+        http("POST", f"tickets/{key}/start", {"agent": "stamp"})
+        starts.append((float(until(lambda s=stamp: s.exists() and s.read_text())) - began) * 1000)
+    towline.cli("project", "set", project, "warm_worktree=false")
+    until(lambda: not towline.get("runners")[0]["warm"], timeout=120)
+    name = f"Start to agent running, {files:,} files, warm worktree"
+    figure(name, statistics.median(starts), "ms", 22)
 
 
 def _stamp(towline, key):

@@ -12,8 +12,9 @@ from pathlib import Path
 import psutil
 
 from tests.chaos.person import NEVER_MERGED
-from tests.chaos.world import USERS_FILES
+from tests.chaos.world import USERS_FILES, WARM_PROJECT
 from tests.support.repos import GitFailed, git
+from tests.support.waiting import until
 
 # What an agent prints waits in its pipe while the disk is full, and goes with the keeper.
 _IN_THE_PIPE_SECONDS = 8
@@ -212,11 +213,24 @@ class Checker:
                 with suppress(psutil.Error):
                     is_own = process == machine.service or [process] == keepers
                     if not is_own and process.environ().get("TOWLINE_SESSION") not in sessions:
+                        if process.name() == "git" and psutil.wait_procs([process], 10)[0]:
+                            continue  # It was looking after the warm worktree.
                         ports = [one.laddr.port for one in process.net_connections()]
                         yield f"{process.cmdline()} runs on {machine.name}, with the ports {ports}"
 
     def _worktrees(self):
-        wanted = {Path(attempt["worktree"] or "") for attempt in self._going_on()}
+        with suppress(AssertionError):  # A warm worktree is made anew after the last merge.
+            until(lambda: not any(self._strays()), every=0.5)
+        yield from self._strays()
+
+    def _warm_worktrees(self):
+        """Each runner names the one that it has ready."""
+        states = (warm for one in self._world.api.get("runners").json() for warm in one["warm"])
+        return [warm["path"] for warm in states if warm["project"] == WARM_PROJECT]
+
+    def _strays(self):
+        paths = [attempt["worktree"] for attempt in self._going_on()] + self._warm_worktrees()
+        wanted = {Path(path or "") for path in paths}
         branches = {attempt["branch"] for attempt in self._going_on()} | {"main"}
         for machine in self._world.runners:
             for path in {*machine.base.glob("worktrees/*")} - wanted:

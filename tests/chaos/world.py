@@ -20,6 +20,7 @@ from tests.support.waiting import until
 
 _TEST = '[[test]]\nname = "unit"\ncommand = "! ls broken"\n'
 _FILES = {"shared.txt": "first\n", "mine.txt": "committed\n", ".towline/project.toml": _TEST}
+WARM_PROJECT = "APP"
 USERS_FILES = {"mine.txt": "edited, and not committed\n", "untracked.txt": "never added\n"}
 
 
@@ -137,4 +138,5 @@ def _add_projects(world):
         pace = {"delay": "0s", "max_running": at_once, "max_awaiting": 100}
         world.api.patch(f"workflows/{key}.pickup", json={"inputs": pace}).raise_for_status()
         settings = {"agent": agent, "auto_start": True, "pipeline": True}
+        settings["warm_worktree"] = key == WARM_PROJECT
         world.api.patch(f"projects/{key}", json=settings).raise_for_status()

@@ -56,6 +56,7 @@ class SettingsForm(Form):
             fallback_agent=("Fallback agent", pick_agent(desk, "None")),
             ticket_budget=("Budget, a ticket", Line(hint="None")),
             day_budget=("Budget, a day", Line(hint="None")),
+            warm_worktree=("Warm worktree", pick(switch)),
             auto_start=("Auto-start", pick(switch)),
             pipeline=("Pipeline", pick(switch)),
             playbook=("Playbook", pick_playbook(desk, project["key"], None)),

@@ -11,6 +11,7 @@ import click
 
 from towline_cli.client import Client, Progress
 from towline_cli.commands import remote, service
+from towline_cli.commands.worktree import describe_warm
 from towline_cli.output import Json, json_option, show, table
 from towline_infra.local.service.record import installed
 from towline_runner.errors import Refusal
@@ -66,6 +67,9 @@ def _check_server() -> Iterator[Check]:
         )
         offline = f"Offline. {start}, and see {client.home.logs / 'runner.log'}."
         yield Check("runner", runner["online"], online if runner["online"] else offline)
+        for warm in runner["warm"] if runner["online"] else ():
+            is_ok = warm["status"] != "unavailable"
+            yield Check(f"warm worktree {warm['project']}", is_ok, describe_warm(warm), False)
     for project in projects:
         if path := project["checkouts"].get(client.runner):
             there = Path(path).is_dir()

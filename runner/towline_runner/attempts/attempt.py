@@ -97,8 +97,10 @@ class Attempt:
         if worktree:
             with ledger.transaction():
                 self.adopt(worktree)
+                if warm := self._beginning.warm:
+                    warm.record.save(self.shop, live=False)
                 if not self._beginning.called_off:
-                    self.preparation.begin(worktree)
+                    self.preparation.begin(worktree, warm.done if warm else None)
 
     async def wake(self) -> None:
         """Before whatever sets the agent going."""

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from towline.protocol.commands import Start
 from towline_runner.git.cli import CALLED_OFF
-from towline_runner.git.worktree import Worktree, borrow_checkout, create_worktree
+from towline_runner.git.worktree import Worktree, borrow_checkout, create_worktree, is_begun
 from towline_runner.repositories import fetch, is_fetch_owed
 from towline_runner.sessions.agent import AgentSession
+from towline_runner.warm.berth import Taken
+from towline_runner.warm.berths import berths_of
 from towline_runner.workshop import Workshop
 
 _LOOK_SECONDS = 0.1
@@ -26,6 +28,7 @@ class Beginning:
         self._session = session
         self._end_git = threading.Event()
         self.called_off = False
+        self.warm: Taken | None = None
 
     async def make_worktree(self) -> Worktree | None:
         """None if it was called off in the queue."""
@@ -43,10 +46,14 @@ class Beginning:
             if is_fetch_owed(shop, Path(start.repository), start.base):
                 self._session.show("starting", f"Fetching {start.base}, which lacks a merge")
                 await fetch(shop, Path(start.repository), start.base)
+            path = shop.home.worktrees / self.name
+            if not is_begun(path) and (warm := await berths_of(shop).take(start)):
+                self.warm = warm
+                return warm.worktree
             return await asyncio.to_thread(
                 create_worktree,
                 Path(start.repository),
-                shop.home.worktrees / self.name,
+                path,
                 name=self.name,
                 ticket=start.ticket,
                 title=start.title,

@@ -22,7 +22,7 @@ def choose_start(
     git: Git, base: str, start_from: str | None, waiting: Callable[[str], None], *, at_remote: bool
 ) -> Start:
     if not start_from or start_from == base:
-        return _start_at_base(git, base, at_remote=at_remote)
+        return start_at_base(git, base, at_remote=at_remote)
     if start_from.isprintable():
         name = start_from.strip().removeprefix("refs/heads/").removeprefix("refs/remotes/")
         if start := _start_at(git, name, base):
@@ -33,7 +33,7 @@ def choose_start(
     raise Refusal("start_unknown", f"There is no branch, tag or commit called {start_from!r}.")
 
 
-def _start_at_base(git: Git, base: str, *, at_remote: bool = False) -> Start:
+def start_at_base(git: Git, base: str, *, at_remote: bool = False) -> Start:
     refs = list_refs(git, *BRANCH_PATTERNS, *base_patterns(base))
     if found := find_base(git, base, refs):
         return Start((at_remote and found.remote) or found.freshest, base, refs)
@@ -51,4 +51,4 @@ def _start_at(git: Git, name: str, base: str) -> Start | None:
     if (remote := refs.get(f"refs/remotes/{name}")) and not remote.points_to:
         return Start(remote.commit, without_remote, refs)
     [commit] = git.resolve(f"{name}^{{commit}}")
-    return _start_at_base(git, base)._replace(commit=commit) if commit else None
+    return start_at_base(git, base)._replace(commit=commit) if commit else None

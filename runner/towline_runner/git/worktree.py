@@ -19,7 +19,7 @@ from towline_runner.git.layout import (
     open_repository,
     read_note,
 )
-from towline_runner.git.start import Start, choose_start
+from towline_runner.git.start import Start, choose_start, start_at_base
 
 # In the worktree's git directory. HEAD cannot tell, since the agent may have moved it.
 BRANCH_NOTE = "towline-branch"
@@ -113,9 +113,41 @@ def create_worktree(
             return Worktree(repository, path, name, branch, start.base, first, follows_remote)
         if path.exists() and any(path.iterdir()):
             raise Refusal("path_taken", f"{printable(path)} is in the way. Move it elsewhere.")
-        branch = next(one for one in variants(wanted, start.refs) if is_free(one, start.refs))
+        branch = _free_branch(wanted, start)
         _add(git, path, branch, start)
         return Worktree(repository, path, name, branch, start.base, start.commit, follows_remote)
+
+
+@refusing_file_errors()
+def put_on_branch(
+    worktree: Worktree, ticket: str, title: str, is_fresh: Callable[[str], bool]
+) -> Worktree | None:
+    """Gives a scratch worktree to a ticket, if it is fresh for the commit at which that starts."""
+    git, wanted = open_repository(worktree.repository), branch_for(ticket, title)
+    with lock_for(worktree.repository, wanted):
+        start = start_at_base(git, worktree.base, at_remote=worktree.follows_remote)
+        if not (is_fresh(start.commit) and worktree_exists(worktree)):
+            return None
+        branch = _free_branch(wanted, start)
+        (git_dir(worktree.path) / BRANCH_NOTE).write_text(branch)
+        # With no starting point named, git reads neither the index nor the files.
+        _with_reflog(Git(worktree.path))("switch", "--quiet", "--create", branch)
+        return replace(worktree, branch=branch)
+
+
+def _free_branch(wanted: str, start: Start) -> str:
+    return next(one for one in variants(wanted, start.refs) if is_free(one, start.refs))
+
+
+def _with_reflog(git: Git) -> Git:
+    """HEAD's reflog is how commits that the agent leaves behind are found later."""
+    logging = git.with_hooks().with_settings({"core.logAllRefUpdates": "true"})
+    return logging.with_variables(**lfs.LENIENT)
+
+
+def is_begun(path: Path) -> bool:
+    """Only `create_worktree` finishes or undoes what a killed runner has left of one."""
+    return path.exists() or _intent(path).exists()
 
 
 def _intent(path: Path) -> Path:
@@ -125,9 +157,7 @@ def _intent(path: Path) -> Path:
 
 def _add(git: Git, path: Path, branch: str, start: Start) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # HEAD's reflog is how commits that the agent leaves behind are found later.
-    adding = git.with_hooks().with_settings({"core.logAllRefUpdates": "true"})
-    adding = adding.with_variables(**lfs.LENIENT)
+    adding = _with_reflog(git)
     for _ in range(ADD_TRIES):
         _intent(path).write_text(f"{branch} {start.commit}")
         try:

@@ -15,6 +15,7 @@ from towline_runner.disk import read_disk
 from towline_runner.errors import Refusal
 from towline_runner.home import read_login, write_login
 from towline_runner.link.api import Api, Backoff, Rejected, Unreachable
+from towline_runner.warm.berths import berths_of
 from towline_runner.workshop import Workshop
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ class Link:
                 await backoff.wait()
                 continue
             backoff.reset()
+            berths_of(self._shop).follow(answer.warm)
             if answer.has_commands:  # Makes up for a lost doorbell.
                 self.ring()
             await self._until_next_beat(beat)
@@ -82,6 +84,7 @@ class Link:
             grant_from_web=settings.grant_from_web,
             secrets=self._secret_names(),
             disk=disk,
+            warm=berths_of(self._shop).states(),
         )
 
     def _secret_names(self) -> list[str]:

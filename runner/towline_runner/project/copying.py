@@ -1,8 +1,11 @@
 """Copies the listed files that git does not track from the user's checkout into a worktree."""
 
+import hashlib
 import os
+import re
 import shutil
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from towline_runner.errors import Refusal
@@ -48,6 +51,18 @@ def copy_files(worktree: Worktree, patterns: list[str], called_off: threading.Ev
     finally:
         partial.unlink(missing_ok=True)
     return sorted(set(wanted).difference(paths))
+
+
+def stamp_of_copies(repository: Path, patterns: list[str]) -> str:
+    """It changes when a file to copy comes, goes or changes. A plain name needs no call of git."""
+    stamp = hashlib.sha256()
+    for pattern in patterns if (repository / ".git").exists() else ():
+        is_plain = not (re.search(r"[*?[\\]", pattern) or (repository / pattern).is_dir())
+        for path in [pattern] if is_plain else _matches(repository, pattern):
+            with suppress(OSError):
+                found = (repository / path).stat()
+                stamp.update(ascii((path, found.st_ino, found.st_size, found.st_ctime_ns)).encode())
+    return stamp.hexdigest()
 
 
 def _matches(source: Path, pattern: str) -> list[str]:

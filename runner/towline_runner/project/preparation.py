@@ -40,6 +40,7 @@ class PreparationRecord(BaseModel):
     """What a restored session shows again afterwards."""
     step: Step | None = None
     skipped: list[Step] = []
+    done_ahead: steps.DoneAhead = steps.DoneAhead()
     setup_session: str = ""
     setup_launched: bool = False
 
@@ -68,12 +69,12 @@ class Preparation:
         """Copied files hold secrets, and scripts would run what a stranger may have written."""
         return self._session.record.start.outfit.locked_down
 
-    def begin(self, worktree: Worktree) -> None:
+    def begin(self, worktree: Worktree, done_ahead: steps.DoneAhead | None = None) -> None:
         """For a worktree that was just made or restored."""
         record, state = self._record, self._session.record.state
         if self.is_ready or self.is_undone:
             record.status_before = state.status, state.detail
-        record.skipped = []
+        record.skipped, record.done_ahead = [], done_ahead or steps.DoneAhead()
         if self.is_bare or worktree.is_borrowed or (_needs_nothing(worktree) and not self._play):
             self._finish(worktree)
         else:
@@ -150,6 +151,7 @@ class Preparation:
             self._record.step = "reading"
             project, play = await self._trusted_project(worktree), self._play
             self._runs.refresh(worktree)
+        project = self._record.done_ahead.rest_of(project)
         if not has_slot or session.status == "queued":
             waiting = WAITING_FOR_A_SLOT
             await self._shop.slots.take(session.record.id, lambda: session.show("queued", waiting))
@@ -215,7 +217,7 @@ class Preparation:
         session, was_begun = self._session, self._record.agent_begun
         with self._shop.ledger.transaction():
             had_waited = not self.is_ready
-            self._save(state="ready", agent_begun=True, step=None)
+            self._save(state="ready", agent_begun=True, step=None, done_ahead=steps.DoneAhead())
             if self._play:
                 self._play.open_phase(worktree)
             session.use_worktree(worktree)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from pydantic import BaseModel
+
 from towline.protocol.runs import Cautioned
 from towline_runner.errors import Refusal
 from towline_runner.git.cli import CALLED_OFF, refusal_naming
@@ -14,6 +16,7 @@ from towline_runner.git.lfs import may_use_lfs, pointer_files
 from towline_runner.git.worktree import Worktree
 from towline_runner.ledger import LedgerError
 from towline_runner.project.copying import copy_files
+from towline_runner.project.file import ProjectFile
 from towline_runner.project.reading import project_of
 from towline_runner.runs.run import Place
 from towline_runner.runs.scripts import how_it_ended, output_end, script_line, setup_variables
@@ -25,6 +28,22 @@ T = TypeVar("T")
 
 _OUTPUT_CHARACTERS = 2500
 _CAUTION_CHARACTERS = 1000
+
+
+class DoneAhead(BaseModel):
+    """What a warm worktree has had already."""
+
+    submodules: bool = False
+    files: list[str] = []
+    setup: str = ""
+
+    def rest_of(self, project: ProjectFile) -> ProjectFile:
+        rest = {
+            "submodules": project.submodules and not self.submodules,
+            "files": [pattern for pattern in project.files if pattern not in self.files],
+            "setup": "" if project.setup == self.setup else project.setup,
+        }
+        return project.model_copy(update=rest)
 
 
 async def in_thread(work: Callable[[threading.Event], T]) -> T:

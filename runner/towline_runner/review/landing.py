@@ -154,5 +154,5 @@ async def revert(given: Given, order: Revert) -> Conclusion:
         remote=await _remote_for(attempt, rules_of(worktree), given.waiter()),
         elsewhere=elsewhere,
     )
-    shop.work_changed.set()
+    shop.note_moved_base()
     return given.answer(Reverted(commit=commit))

@@ -40,6 +40,10 @@ def is_idle(worktree: Worktree, output: Path, since: float) -> bool:
     return True
 
 
+def has_changed_since(folder: Path, moment: float) -> bool:
+    return any(e.stat(follow_symlinks=False).st_ctime > moment for e in _walk([folder], set()))
+
+
 @refusing_file_errors()
 def move_out(folders: list[Path], trash: Path) -> Path:
     """Deleting them can take minutes. In the trash, they also go if a crash cuts that short."""

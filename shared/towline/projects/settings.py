@@ -55,6 +55,7 @@ class ProjectSettings(Input):
     agent_tickets: AgentTickets | None = None
     forge: ForgeChoice | None = None
     auto_merge: bool | None = None
+    warm_worktree: bool | None = None
     auto_start: bool | None = None
     pipeline: bool | None = None
     playbook: Name | None = None
@@ -84,6 +85,8 @@ def change_settings(tx: Transaction, key: str, settings: ProjectSettings) -> Pro
         value = find_persona(tx, value).id if name == "persona" else value
         if name == "permissions" or (name == "persona" and value != project.persona):
             project.permissions_by = tx.actor
+        if name in ("warm_worktree", "base"):
+            project.warm_by = tx.actor
         setattr(project, name, value)
     tx.put(project)
     tx.emit(ProjectChanged(project=project.key, settings=sorted(settings.model_fields_set)))

@@ -5069,6 +5069,8 @@ export interface components {
             forge: "auto" | "local";
             /** Auto Merge */
             auto_merge: boolean;
+            /** Warm Worktree */
+            warm_worktree: boolean;
             /** Auto Start */
             auto_start: boolean;
             /** Pipeline */
@@ -5255,6 +5257,8 @@ export interface components {
             /** Secrets */
             secrets: string[];
             disk: components["schemas"]["Disk"] | null;
+            /** Warm */
+            warm: components["schemas"]["WarmState-Output"][];
             /** Paused */
             paused: string;
             /**
@@ -5471,6 +5475,26 @@ export interface components {
             removed: boolean;
             /** Awaited */
             awaited: boolean;
+        };
+        /** WarmState */
+        WarmState: {
+            /** Project */
+            project: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "warming" | "ready" | "unavailable";
+            /**
+             * Detail
+             * @default
+             */
+            detail: string;
+            /**
+             * Path
+             * @default null
+             */
+            path: string | null;
         };
         /**
          * Watching
@@ -7860,12 +7884,22 @@ export interface components {
              */
             secrets?: string[];
             disk?: components["schemas"]["Disk"] | null;
+            /**
+             * Warm
+             * @default []
+             */
+            warm?: components["schemas"]["WarmState-Input"][];
         };
         /** HeartbeatAnswer */
         HeartbeatAnswer: {
             pace: components["schemas"]["Pace"];
             /** Has Commands */
             has_commands: boolean;
+            /**
+             * Warm
+             * @default []
+             */
+            warm: components["schemas"]["WarmWish"][];
         };
         /** Hit */
         Hit: {
@@ -9915,6 +9949,8 @@ export interface components {
             forge?: ("auto" | "local") | null;
             /** Auto Merge */
             auto_merge?: boolean | null;
+            /** Warm Worktree */
+            warm_worktree?: boolean | null;
             /** Auto Start */
             auto_start?: boolean | null;
             /** Pipeline */
@@ -12346,6 +12382,53 @@ export interface components {
             document: components["schemas"]["Document"] | null;
             /** Problems */
             problems: components["schemas"]["Problem"][];
+        };
+        /** WarmState */
+        "WarmState-Input": {
+            /** Project */
+            project: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "warming" | "ready" | "unavailable";
+            /**
+             * Detail
+             * @default
+             */
+            detail?: string;
+            /** Path */
+            path?: string | null;
+        };
+        /** WarmState */
+        "WarmState-Output": {
+            /** Project */
+            project: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "warming" | "ready" | "unavailable";
+            /**
+             * Detail
+             * @default
+             */
+            detail: string;
+            /** Path */
+            path: string | null;
+        };
+        /** WarmWish */
+        WarmWish: {
+            /** Project */
+            project: string;
+            /** Repository */
+            repository: string;
+            /** Base */
+            base: string;
+            /** Follows Remote */
+            follows_remote: boolean;
+            /** By */
+            by: string | null;
         };
         /**
          * WatchFolder

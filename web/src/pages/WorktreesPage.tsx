@@ -3,9 +3,10 @@ import { Link } from "wouter";
 import type { Runner } from "@/api/types";
 import { useJob } from "@/api/useJob";
 import { lookOf, StatusLabel } from "@/features/attempts/status";
-import { useRunner } from "@/features/runners/useRunners";
+import { useRunner, useRunners } from "@/features/runners/useRunners";
 import { OpenInEditor } from "@/features/worktrees/OpenInEditor";
 import { clean, remove, useWorktrees, type Worktree } from "@/features/worktrees/useWorktrees";
+import { WarmRow } from "@/features/worktrees/WarmRow";
 import { formatAge, formatSize, plural } from "@/lib/format";
 import { Button, IconButton } from "@/ui/Button";
 import { confirmFirst } from "@/ui/confirm";
@@ -23,7 +24,9 @@ const isCleanable = ({ actions, size }: Worktree) =>
 
 export function WorktreesPage() {
   const read = useWorktrees();
-  const runners = [...new Set(read.data?.map(({ attempt }) => attempt.runner))];
+  const warming = useRunners()?.filter(({ online, warm }) => online && warm.length > 0) ?? [];
+  const inUse = read.data?.map(({ attempt }) => attempt.runner) ?? [];
+  const runners = [...new Set([...inUse, ...warming.map(({ id }) => id)])];
   return (
     <>
       <PageHeader title="Worktrees" />
@@ -75,7 +78,7 @@ function Machine({ id, worktrees }: { id: string; worktrees: Worktree[] }) {
   const cleaning = useCleaning(cleanable);
   const used = total(worktrees, "bytes");
   const about = [
-    plural(worktrees.length, "worktree"),
+    worktrees.length > 0 && plural(worktrees.length, "worktree"),
     used > 0 && formatSize(used),
     runner && !runner.online && "offline",
   ];
@@ -95,6 +98,7 @@ function Machine({ id, worktrees }: { id: string; worktrees: Worktree[] }) {
         {worktrees.map((worktree) => (
           <WorktreeRow key={worktree.attempt.id} worktree={worktree} runner={runner} />
         ))}
+        {runner?.online && runner.warm.map((warm) => <WarmRow key={warm.project} warm={warm} />)}
       </Rows>
     </Section>
   );

@@ -25,6 +25,7 @@ from towline.trust.questions import record_trust
 from towline.workflows.outcomes import record_action
 from towline.workspaces.conversations import record_conversations
 from towline.workspaces.files import record_files
+from towline.workspaces.warm import warm_wishes
 from towline.workspaces.worktrees import record_measurement
 from towline_functions.api.calls import After, RunnerCall
 from towline_functions.api.routing import feature_router
@@ -86,7 +87,8 @@ def send_uploaded_reports(call: RunnerCall, upload: str) -> ReportReceipt:
 def send_heartbeat(call: RunnerCall, body: Heartbeat) -> HeartbeatAnswer:
     call.store.transact(lambda tx: presence.record_heartbeat(tx, call.runner, body))
     waiting = has_commands(call.store, call.runner)
-    return HeartbeatAnswer(pace=call.services.pace, has_commands=waiting)
+    warm = warm_wishes(call.store, call.runner)
+    return HeartbeatAnswer(pace=call.services.pace, has_commands=waiting, warm=warm)
 
 
 @router.post("/goodbye", status_code=204)

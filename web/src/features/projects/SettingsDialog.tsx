@@ -14,6 +14,7 @@ import { useMe } from "@/features/team/useTeam";
 import { automationHref } from "@/features/workflows/addresses";
 import { plural } from "@/lib/format";
 import { Button, buttonClass } from "@/ui/Button";
+import { Checkbox } from "@/ui/Checkbox";
 import { Command } from "@/ui/Copyable";
 import { Dialog, dialogCloser } from "@/ui/Dialog";
 import { Outcome } from "@/ui/feedback";
@@ -148,6 +149,12 @@ export function SettingsDialog({ project }: { project: Project }) {
           onChange={(pm) => change({ pm })}
         />
       </div>
+      <Checkbox
+        label="Keep a worktree warm"
+        hint="Each machine keeps one ready at the base, with its setup done, so Start does not wait."
+        checked={shown.warm_worktree}
+        onChange={(warm_worktree) => change({ warm_worktree })}
+      />
       <StrategySelect value={merge} onChange={(merge) => change({ merge })} />
       {project.remote && <ForgeChoices remote={project.remote} choices={shown} onChange={change} />}
       <MergePolicy policy={shown} onChange={change} />

@@ -1,0 +1,22 @@
+"""Which worktrees a runner is to keep ready. It is told at each heartbeat, so it cannot drift."""
+
+from towline.forges.connections import repository_of
+from towline.projects.records import PROJECTS
+from towline.protocol.warm import MAX_WARM, WarmWish
+from towline.store.reader import Reader
+
+
+def warm_wishes(reader: Reader, runner: str) -> list[WarmWish]:
+    wanting = [
+        one for one in reader.each(PROJECTS) if one.warm_worktree and runner in one.checkouts
+    ]
+    return [
+        WarmWish(
+            project=project.key,
+            repository=project.checkouts[runner],
+            base=project.base,
+            follows_remote=repository_of(reader, project) is not None,
+            by=project.warm_by,
+        )
+        for project in wanting[:MAX_WARM]
+    ]
