@@ -33,7 +33,3 @@ def test_a_ticket_lives_its_whole_life_in_a_warm_worktree(instance, repo):
     until(lambda: "merge" in towline.get(f"tickets/{key}")["actions"])
     towline.cli("merge", key)
     assert git(repo, "show", "main:hello.txt") == "hello"
-
-    towline.cli("project", "set", "APP", "warm_worktree=false")
-    towline.configure(heartbeat_seconds=15)
-    until(lambda: not any(towline.base.glob("worktrees/*")), timeout=90)

@@ -181,6 +181,17 @@ def test_a_touched_one_is_not_handed_out_and_is_saved(machine, touch):
     machine.run(story)
 
 
+def test_a_hook_that_refuses_the_branch_leaves_its_name_to_the_usual_way(machine):
+    async def story():
+        write_script(machine.repo / ".git/hooks/post-checkout", "! git symbolic-ref -q HEAD")
+        path = await machine.ready()
+        assert await machine.take() is None
+        await machine.until(lambda: not path.exists())
+        assert git(machine.repo, "branch") == "* main"
+
+    machine.run(story)
+
+
 def test_a_teammates_wish_waits_for_a_start_on_a_private_machine(machine):
     async def story():
         machine.wishes[0].by = "teammate"

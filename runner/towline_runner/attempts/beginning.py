@@ -31,7 +31,7 @@ class Beginning:
         self.warm: Taken | None = None
 
     async def make_worktree(self) -> Worktree | None:
-        """None if it was called off in the queue."""
+        """None if it was called off before one was begun."""
         start, shop, loop = self._start, self._shop, asyncio.get_running_loop()
         if not await self._take_slot():
             return None
@@ -50,6 +50,8 @@ class Beginning:
             if not is_begun(path) and (warm := await berths_of(shop).take(start)):
                 self.warm = warm
                 return warm.worktree
+            if self.called_off and not is_begun(path):
+                return None
             return await asyncio.to_thread(
                 create_worktree,
                 Path(start.repository),

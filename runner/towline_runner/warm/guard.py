@@ -38,7 +38,7 @@ class Guard:
     def is_touched(self) -> bool:
         """When in doubt, it is."""
         try:
-            self._touched = self._touched or self._matter(self._catch_up())
+            self._touched = self._touched or self._is_work(self._catch_up())
         except (OSError, RuntimeError):
             self._touched = True
         return self._touched
@@ -70,7 +70,7 @@ class Guard:
                 changed.update(Path(os.fsdecode(path)) for _, path in batch)
         return {path for path in changed if not path.name.startswith(_PROBE)}
 
-    def _matter(self, changed: set[Path]) -> bool:
+    def _is_work(self, changed: set[Path]) -> bool:
         """A mere `git status` locks an index, and may write it again."""
         own = {path for path in changed if path.is_relative_to(self._admin)}
         if changed - own or any(path.name not in ("index", "index.lock") for path in own):
