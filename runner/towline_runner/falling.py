@@ -12,10 +12,10 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import Any, NoReturn, TypeVar
 
-from towline_runner.disk import is_for_lack_of_room, is_full, wait_for_room
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
-from towline_runner.ledger_file import check_ledger
+from towline_runner.ledger.file import check_ledger
+from towline_runner.machine.disk import is_for_lack_of_room, is_full, wait_for_room
 
 log = logging.getLogger(__name__)
 

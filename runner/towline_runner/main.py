@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from towline_runner.agents.search_path import ask_the_shell
-from towline_runner.attempts.dispatch import Dispatcher
-from towline_runner.definitions.watching import watch_files
+from towline_runner.dispatch import Dispatcher
 from towline_runner.documents.handlers import resume_folders
 from towline_runner.errors import Refusal
 from towline_runner.falling import Tasks, fall
@@ -25,20 +24,21 @@ from towline_runner.git.recovery import clear_debris
 from towline_runner.git.root import repository_root
 from towline_runner.home import Home, Login, expand, read_login
 from towline_runner.keeper.client import KeeperClient
-from towline_runner.ledger import Ledger
+from towline_runner.keeper.processes import end_stranded_hooks
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.link.api import Api, Unreachable
 from towline_runner.link.loops import Link
 from towline_runner.link.socket import Socket
-from towline_runner.logs import log_to_file, rotate, rotate_outputs
-from towline_runner.processes import end_stranded_hooks
-from towline_runner.repositories import Repositories
+from towline_runner.machine.logs import log_to_file, rotate, rotate_outputs
+from towline_runner.orders.definitions import watch_files
+from towline_runner.project.repositories import Repositories
 from towline_runner.review.lookout import Lookout
 from towline_runner.secrets.redactor import IN_FORCE, Redactor
 from towline_runner.secrets.store import SecretStore
+from towline_runner.sessions.passes import hide_tokens
 from towline_runner.terminals.visits import Visits
-from towline_runner.tools.passes import hide_tokens
 from towline_runner.warm.berths import berths_of
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 if TYPE_CHECKING:
     from starlette.routing import BaseRoute
@@ -159,7 +159,7 @@ async def _serve(
 
 
 def _door_routes(shop: Workshop, visits: Visits) -> "list[BaseRoute]":
-    from towline_runner.door.routes import routes
+    from towline_runner.door_routes import routes
 
     return routes(shop, visits)
 

@@ -18,8 +18,8 @@ from towline.accounts.teams import HOME_TEAM
 from towline.protocol.commands import Command, Stop
 from towline.store.migrations import newest_format, upgrade
 from towline.store.sqlite import SqliteTable
-from towline_runner import ledger_file
-from towline_runner.ledger import Ledger
+from towline_runner.ledger import file as ledger_file
+from towline_runner.ledger.ledger import Ledger
 
 FOLDER = Path(__file__).parent
 PROJECT = """[[run]]

@@ -26,9 +26,9 @@ from towline.tickets.records import find_ticket
 from towline_functions.tick.run import SUBSCRIPTIONS
 from towline_infra.local import backups
 from towline_infra.local.host import Host
-from towline_runner import ledger_file
 from towline_runner.home import Home
-from towline_runner.ledger import Ledger
+from towline_runner.ledger import file as ledger_file
+from towline_runner.ledger.ledger import Ledger
 
 FOLDER = Path(__file__).parent
 FORMATS, LEDGERS = range(1, newest_format() + 1), range(1, ledger_file.FORMAT + 1)

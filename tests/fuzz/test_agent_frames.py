@@ -21,11 +21,11 @@ from towline_runner.agents.drivers.terminal import Sight
 from towline_runner.agents.drivers.tui import TuiDriver
 from towline_runner.agents.known import KNOWN
 from towline_runner.agents.record import Message, Tui
-from towline_runner.frames import parse_frame
 from towline_runner.keeper.files import Exit, Hook
+from towline_runner.keeper.frames import parse_frame
+from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions import feed
 from towline_runner.sessions.requests import open_request
-from towline_runner.sessions.session import one_line
 from towline_runner.sessions.transcript import next_entry
 
 ODD = anything(st.sampled_from(["\ud83d", json.loads("[" * 300 + "]" * 300)]))

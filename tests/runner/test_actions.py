@@ -9,18 +9,18 @@ from tests.support.repos import commit, git, make_repository, use_scratch_home, 
 from towline.protocol.actions import Action, RunCommand
 from towline.protocol.commands import Command, Start
 from towline.protocol.storage import ExpireStorage
-from towline_runner.attempts.dispatch import Dispatcher
+from towline_runner.actions.housekeeping import expire_files, expire_snapshots
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.definitions.folders import folders_of
 from towline_runner.definitions.reading import read_definitions
+from towline_runner.dispatch import Dispatcher
 from towline_runner.git.worktree import Worktree
 from towline_runner.home import Home
-from towline_runner.housekeeping import expire_files, expire_snapshots
-from towline_runner.ledger import Ledger
-from towline_runner.machine import allow_repository, create_settings, set_sharing
-from towline_runner.repositories import Repositories
+from towline_runner.ledger.ledger import Ledger
+from towline_runner.machine.settings import allow_repository, create_settings, set_sharing
+from towline_runner.project.repositories import Repositories
 from towline_runner.trust.store import TrustStore
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 DAY = 86_400
 

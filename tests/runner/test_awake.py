@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support.waiting import until
-from towline_runner.awake import Awake
+from towline_runner.workshop.awake import Awake
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from typing import get_args
 
 from towline.protocol.commands import Order, Start
-from towline_runner.attempts.dispatch import HANDLERS
+from towline_runner.dispatch import HANDLERS
 
 
 def test_every_order_has_a_handler():

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import pytest
 
 from towline.protocol.tools import CallServerTool, Errand
+from towline_runner.attempts.errands import Errands
 from towline_runner.errors import Refusal
-from towline_runner.ledger import Ledger
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.secrets.redactor import Redactor
-from towline_runner.tools.errands import Errands
 
 ERRAND = Errand(title="Deploy", chore=CallServerTool(server="a", tool="b", arguments={}))
 

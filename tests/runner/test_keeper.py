@@ -12,7 +12,7 @@ from tests.support.waiting import until
 from towline_runner.keeper import __main__ as keeper
 from towline_runner.keeper.files import LaunchFiles
 from towline_runner.keeper.held import Held
-from towline_runner.logs import OUTPUT_BYTES, rotate
+from towline_runner.machine.logs import OUTPUT_BYTES, rotate
 
 
 def outputs_of_quick_programs(folder, terminal):

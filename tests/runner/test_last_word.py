@@ -17,18 +17,18 @@ from towline.protocol import names
 from towline.protocol.commands import Command, Order
 from towline.protocol.pulls import Unpublish
 from towline_runner.agents.actions import editing
-from towline_runner.attempts.dispatch import Dispatcher
+from towline_runner.dispatch import Dispatcher
 from towline_runner.documents.files import write_file
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.keeper.client import KeeperClient
-from towline_runner.ledger import Ledger
-from towline_runner.machine import allow_repository, create_settings, set_sharing
-from towline_runner.repositories import Repositories
+from towline_runner.ledger.ledger import Ledger
+from towline_runner.machine.settings import allow_repository, create_settings, set_sharing
+from towline_runner.project.repositories import Repositories
 from towline_runner.sessions.approvals import verdict
 from towline_runner.tools.wanted import note_call, use_up
 from towline_runner.trust.store import TrustStore
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 TYPES = {one.model_fields["type"].default: one for one in get_args(get_args(Order)[0])}
 VERSION, COMMIT = {"version": "0" * 8}, "0" * 40

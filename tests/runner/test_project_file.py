@@ -10,9 +10,9 @@ from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.project.proposal import wish_for
 from towline_runner.project.reading import LOCAL_FILE, PROJECT_FILE, read_project
-from towline_runner.runs.ports import Ports
 from towline_runner.trust.claims import describe
 from towline_runner.trust.store import TrustStore, Wish
+from towline_runner.workshop.ports import Ports
 
 TEXT = """copy = [".env"]
 setup = '''

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from tests.support.properties import examples
 from towline_runner.keeper.files import LaunchFiles, Size
 from towline_runner.keeper.held import Held
+from towline_runner.screens.emulator import Emulator
+from towline_runner.screens.escapes import is_typed, whole, without_queries
+from towline_runner.screens.mirror import NOT_KEPT, Mirror
+from towline_runner.screens.sieve import Sieve
 from towline_runner.secrets.redactor import Redactor
-from towline_runner.terminals.emulator import Emulator
-from towline_runner.terminals.escapes import is_typed, whole, without_queries
-from towline_runner.terminals.mirror import NOT_KEPT, Mirror
-from towline_runner.terminals.sieve import Sieve
 
 
 @pytest.fixture

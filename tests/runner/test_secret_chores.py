@@ -5,7 +5,7 @@ import pytest
 from towline.protocol.secrets import WriteSecretFile
 from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
-from towline_runner.secrets.chores import write_file
+from towline_runner.tools.secret_chores import write_file
 
 
 def test_no_secret_file_is_written_in_the_users_checkout(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.runner.git.helpers import refused
 from towline_runner.home import Home
-from towline_runner.ledger import Ledger
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.trust.claims import Claim
 from towline_runner.trust.desk import TrustDesk
 from towline_runner.trust.store import TrustStore

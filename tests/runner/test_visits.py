@@ -8,10 +8,10 @@ import pytest
 from towline.protocol.terminals import FromViewer, OpenTerminal
 from towline_runner.home import Home
 from towline_runner.keeper.client import KeeperClient
-from towline_runner.ledger import Ledger
-from towline_runner.machine import create_settings, read_settings, set_sharing
+from towline_runner.ledger.ledger import Ledger
+from towline_runner.machine.settings import create_settings, read_settings, set_sharing
 from towline_runner.terminals.visits import Visits
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 @pytest.fixture

@@ -16,13 +16,13 @@ from towline.protocol.commands import Start
 from towline.protocol.tools import Outfit
 from towline.protocol.warm import WarmWish
 from towline_runner.home import Home
-from towline_runner.ledger import Ledger
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.project.reading import PROJECT_FILE, read_project
 from towline_runner.trust.store import Wish
 from towline_runner.warm import berth
 from towline_runner.warm.berths import berths_of
 from towline_runner.warm.making import WarmRecord
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 class Ended(Exception):

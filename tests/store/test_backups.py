@@ -25,8 +25,8 @@ from towline_infra.local.database import check_database
 from towline_infra.local.host import Host
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, read_login
-from towline_runner.ledger import Ledger
-from towline_runner.ledger_file import check_ledger, put_aside
+from towline_runner.ledger.file import check_ledger, put_aside
+from towline_runner.ledger.ledger import Ledger
 
 PAGE = 4096
 

@@ -13,8 +13,8 @@ from websockets.sync.client import connect
 
 from tests.support.waiting import until
 from towline.protocol.terminals import InOrder
-from towline_runner.terminals.emulator import Emulator, joined
-from towline_runner.terminals.sieve import Sieve
+from towline_runner.screens.emulator import Emulator, joined
+from towline_runner.screens.sieve import Sieve
 
 
 class Refused(Exception):

@@ -15,9 +15,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from towline_runner import databases
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
+from towline_runner.ledger import databases
 
 HOUR, DAY = 3600, 24 * 3600
 PUT_ASIDE = "put-aside"

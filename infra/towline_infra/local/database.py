@@ -7,9 +7,9 @@ from towline.errors import TowlineError
 from towline.store.migrations import FORMAT_KEY, check_format, format_in
 from towline.store.sqlite import row_in
 from towline_infra.local import backups
-from towline_runner import databases
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
+from towline_runner.ledger import databases
 
 
 def check_database(home: Home, *, thorough: bool = False) -> None:

@@ -36,9 +36,9 @@ from towline_infra.local.runner_process import RunnerProcess
 from towline_infra.local.sockets import LocalSockets
 from towline_infra.local.vault import KeyFileVault
 from towline_infra.local.web_app import WebApp
-from towline_runner.databases import log_of
 from towline_runner.home import Home, Login, read_login, write_login
-from towline_runner.ledger_file import check_ledger
+from towline_runner.ledger.databases import log_of
+from towline_runner.ledger.file import check_ledger
 
 _LOOPBACK = frozenset({"127.0.0.1", "localhost", "[::1]"})
 _SOCKET_PATH = "/socket"

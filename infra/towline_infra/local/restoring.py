@@ -27,12 +27,12 @@ from towline.store.transaction import Transaction
 from towline_infra.local import backups, presence
 from towline_infra.local.backups import Copy
 from towline_infra.local.database import damage_in
-from towline_runner import databases
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.attempts.restating import Doubt
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, read_login
-from towline_runner.ledger import Ledger
+from towline_runner.ledger import databases
+from towline_runner.ledger.ledger import Ledger
 
 _IN_DOUBT = Failure(
     code="restored",

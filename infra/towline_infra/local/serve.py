@@ -21,8 +21,8 @@ from towline_infra.local.remote.addresses import read_addresses
 from towline_runner.door.heads import loopback_config
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
-from towline_runner.logs import log_to_file
-from towline_runner.machine import create_settings
+from towline_runner.machine.logs import log_to_file
+from towline_runner.machine.settings import create_settings
 
 log = logging.getLogger(__name__)
 

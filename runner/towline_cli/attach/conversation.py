@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice, takewhile
 
 from towline_cli.client import Client, ticket_path
-from towline_cli.commands.agent import describe_entry
+from towline_cli.entries import describe_entry
 from towline_cli.output import inert, note, words
 from towline_runner.errors import Refusal
 

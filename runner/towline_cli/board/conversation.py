@@ -5,7 +5,7 @@ from rich.text import Text
 from towline_cli.board.api import Api
 from towline_cli.board.text import ACCENT, plain
 from towline_cli.client import with_query
-from towline_cli.commands.agent import describe_entry
+from towline_cli.entries import describe_entry
 from towline_cli.output import Json
 
 _STYLES = {"user": f"bold {ACCENT}", "agent": "", "plan": "", "tool": "blue", "error": "red"}

@@ -13,8 +13,8 @@ from towline_cli.board.pager import Pager
 from towline_cli.board.phases import work_of
 from towline_cli.board.text import ACCENT, joined, line, patch_lines, plain
 from towline_cli.board.ticket_keys import TicketKeys
-from towline_cli.commands.diff import OMITTED, Reviewed, fetch_deferred
 from towline_cli.output import Json, plural
+from towline_cli.reviewed import OMITTED, Reviewed, fetch_deferred
 from towline_runner.errors import Refusal
 
 

@@ -13,8 +13,8 @@ from towline_cli.output import Json
 from towline_cli.sockets import Lost
 from towline_runner.errors import Refusal
 from towline_runner.keeper.files import FIRST_SIZE
-from towline_runner.terminals.emulator import Emulator, joined
-from towline_runner.terminals.escapes import whole
+from towline_runner.screens.emulator import Emulator, joined
+from towline_runner.screens.escapes import whole
 
 _MOST_ROWS = 1000
 _FIRST_RETRY_SECONDS, _SLOWEST_RETRY_SECONDS = 0.5, 15

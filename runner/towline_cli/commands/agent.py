@@ -1,6 +1,5 @@
 """Starting an attempt, and talking to its agent."""
 
-import textwrap
 from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,7 +40,6 @@ _START_OPTIONS = (
     ),
     click.option("--conversation", metavar="ID", help="One that the agent has had, to take over."),
 )
-_RESULT_LINES = 6
 
 
 def start_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -201,7 +199,7 @@ def _is_held(ticket: Json) -> bool:
 
 def _stop_all() -> int:
     """Through the API as far as that answers; whatever is left is ended directly."""
-    from towline_runner.processes import end_processes
+    from towline_runner.keeper.processes import end_processes
 
     refuse_inside_a_session()
     stopped = 0
@@ -225,20 +223,3 @@ def _stop_all() -> int:
     return stopped + end_processes(
         *(folder for home in Home.find().each() for folder in home.sessions.glob("*/"))
     )
-
-
-def describe_entry(entry: Json) -> str:
-    text = entry["text"].rstrip()
-    match entry["kind"]:
-        case "user":
-            return "\n" + textwrap.indent(text, "> ", lambda _: True) + "\n"
-        case "agent" | "plan":
-            return str(text)
-        case "tool":
-            return f"* {entry['title']}"
-        case "result":
-            lines = text.splitlines()
-            if len(lines) > _RESULT_LINES:
-                lines[_RESULT_LINES:] = [f"… {plural(len(lines) - _RESULT_LINES, 'more line')}"]
-            return textwrap.indent("\n".join(lines), "    ")
-    return f"[{entry['kind']}] {text}"

@@ -309,7 +309,7 @@ def folder(path: Path | None, project: str | None, off: bool, as_json: bool) -> 
     if off:
         client.call("DELETE", route)
     elif path:
-        from towline_runner.machine import allow_document_folder
+        from towline_runner.machine.settings import allow_document_folder
 
         allow_document_folder(client.home, path := path.resolve())
         client.finish(client.post(route, path=str(path), runner=client.runner))

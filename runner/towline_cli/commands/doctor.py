@@ -80,7 +80,7 @@ def _check_server() -> Iterator[Check]:
 def _check_data(home: Home) -> Iterator[Check]:
     from towline_infra.local.backups import listed
     from towline_infra.local.database import check_database
-    from towline_runner.ledger_file import check_ledger
+    from towline_runner.ledger.file import check_ledger
 
     checks = {"ledger": (home.ledger, partial(check_ledger, home.ledger))}
     if not home.server_name:
@@ -123,7 +123,7 @@ def _check_machine(home: Home) -> Iterator[Check]:
     from towline_runner.agents.catalog import list_agents
     from towline_runner.agents.search_path import ask_the_shell, search_path
     from towline_runner.git.repository import git_problem
-    from towline_runner.machine import read_settings
+    from towline_runner.machine.settings import read_settings
 
     problem = git_problem()
     yield Check("git", problem is None, problem or "Recent enough")

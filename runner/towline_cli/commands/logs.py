@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 import click
 
 from towline_cli.client import Client
-from towline_cli.commands.agent import describe_entry
+from towline_cli.entries import describe_entry
 from towline_cli.output import Json, inert, json_option, key_argument, show
 from towline_runner.errors import Refusal
 

@@ -24,7 +24,7 @@ _POLL_SECONDS = 1
 @json_option
 def login(url: str, browser: bool, as_json: bool) -> None:
     """Pair this machine with a hosted Towline, and use that from now on."""
-    from towline_runner.machine import create_settings
+    from towline_runner.machine.settings import create_settings
 
     refuse_inside_a_session()
     url = _site(url)
@@ -124,7 +124,7 @@ def resume_runner(runner_id: str | None, as_json: bool) -> None:
 def new_ledger(as_json: bool) -> None:
     """Put this machine's damaged ledger aside, so that its runner can start with an empty one."""
     from towline_infra.local.presence import is_locked
-    from towline_runner.ledger_file import put_aside
+    from towline_runner.ledger.file import put_aside
 
     refuse_inside_a_session()
     if is_locked((home := Home.find()).runner / "lock"):
@@ -178,7 +178,7 @@ def _pair(api: Connection, runner_id: str | None, *, browser: bool) -> Json:
 
 
 def _set_sharing(person: str, as_json: bool, *, shared: bool) -> None:
-    from towline_runner.machine import set_sharing
+    from towline_runner.machine.settings import set_sharing
 
     client = Client()
     who = (

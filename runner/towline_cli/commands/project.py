@@ -69,7 +69,7 @@ def init(path: str, yes: bool, as_json: bool) -> None:
 
 def register(client: Client, folder: Path, **options: object) -> Json:
     from towline_runner.git.root import repository_root
-    from towline_runner.machine import allow_repository
+    from towline_runner.machine.settings import allow_repository
 
     if client.runner is None:
         raise Refusal("no_runner", "This machine has no runner, since you paired it as a viewer.")

@@ -6,8 +6,8 @@ from textwrap import indent
 
 import click
 
-from towline_cli.commands.diff import Reviewed
 from towline_cli.output import Json, json_option, key_argument, plural, show
+from towline_cli.reviewed import Reviewed
 from towline_runner.errors import Refusal
 
 _VERDICTS = {"approve": "approved", "request_changes": "asked for changes", "comment": "commented"}

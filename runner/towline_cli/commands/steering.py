@@ -68,7 +68,7 @@ def configure(key: str, as_json: bool, **settings: str | None) -> None:
 @json_option
 def approvals(revoke: str | None, as_json: bool) -> None:
     """List what agents may always do on this machine, in each project."""
-    from towline_runner.approvals import Approvals
+    from towline_runner.trust.approvals import Approvals
 
     store = Approvals(owners_home())
     kept = store.all()

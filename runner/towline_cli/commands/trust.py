@@ -69,7 +69,7 @@ def owners_home() -> Home:
     """Refuses inside a session, also one whose mark a command has dropped."""
     import psutil
 
-    from towline_runner.processes import SESSION_VARIABLE
+    from towline_runner.keeper.processes import SESSION_VARIABLE
 
     inside = SESSION_VARIABLE in os.environ
     for parent in psutil.Process().parents():
@@ -85,7 +85,7 @@ def owners_home() -> Home:
 
 def _wanted(home: Home, path: str | None) -> list["Claim"]:
     from towline_runner.git.root import repository_root
-    from towline_runner.machine import read_settings
+    from towline_runner.machine.settings import read_settings
     from towline_runner.project.reading import read_project
     from towline_runner.trust.store import TrustStore
 

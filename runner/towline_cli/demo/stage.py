@@ -14,8 +14,8 @@ from towline_cli.demo.sample import read_sample
 from towline_cli.output import Json
 from towline_infra.local.up import up
 from towline_runner.home import Home
-from towline_runner.machine import allow_repository
-from towline_runner.processes import end_processes
+from towline_runner.keeper.processes import end_processes
+from towline_runner.machine.settings import allow_repository
 from towline_runner.project.proposal import wish_for
 from towline_runner.trust.store import TrustStore
 

@@ -13,7 +13,7 @@ from towline_runner.agents.search_path import ask_the_shell, search_path
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
-from towline_runner.processes import end_processes
+from towline_runner.keeper.processes import end_processes
 from towline_runner.runs.scripts import worktree_variables
 from towline_runner.secrets.redactor import Redactor
 from towline_runner.sessions.records import AgentRecord

@@ -6,9 +6,9 @@ from towline_runner.actions.calls import call_tool, send_request
 from towline_runner.actions.commands import run_command
 from towline_runner.actions.job import Job
 from towline_runner.actions.storage import clean_idle, expire_old, measure_all
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.errors import Refusal
-from towline_runner.processes import end_processes
+from towline_runner.keeper.processes import end_processes
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 
 handlers = Handlers()
 

@@ -9,7 +9,7 @@ from towline.protocol.commands import Command
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.trust.claims import Claim
 from towline_runner.trust.desk import WAITING_FOR_TRUST
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 @dataclass

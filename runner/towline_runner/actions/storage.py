@@ -7,13 +7,14 @@ from pathlib import Path
 
 from towline.protocol.storage import CleanStorage, ExpireStorage, StorageTended
 from towline.protocol.worktrees import WorktreeMeasured
+from towline_runner.actions.housekeeping import expire_files, expire_snapshots
 from towline_runner.actions.job import Job
 from towline_runner.attempts.records import AttemptRecord
-from towline_runner.attempts.sides import SidesRecord
+from towline_runner.failures import unasked
 from towline_runner.git.worktree import Worktree
-from towline_runner.housekeeping import expire_files, expire_snapshots
-from towline_runner.workshop import Workshop, unasked
-from towline_runner.workspaces.questions import clean_attempt
+from towline_runner.orders.workspaces import clean_attempt
+from towline_runner.sessions.sides import SidesRecord
+from towline_runner.workshop.shop import Workshop
 from towline_runner.workspaces.storage import is_idle, measure
 
 

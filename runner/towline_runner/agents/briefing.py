@@ -5,7 +5,7 @@ from pathlib import Path
 
 from towline_runner.git.worktree import Worktree
 from towline_runner.home import Home
-from towline_runner.processes import SESSION_VARIABLE
+from towline_runner.keeper.processes import SESSION_VARIABLE
 
 # Set by whatever launched Towline; they would aim an agent at another repository or session.
 _NOT_INHERITED = {

@@ -16,7 +16,7 @@ from towline_runner.agents.search_path import ask_the_shell, search_path
 from towline_runner.agents.skills import Skills
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand
-from towline_runner.machine import read_toml
+from towline_runner.machine.settings import read_toml
 
 _BAD_FILE = "bad_agent_file"
 

@@ -1,1 +1,1 @@
-"""An attempt on this machine: its worktree, its session, and the commands for it."""
+"""An attempt on this machine: its worktree, its session, and all else that it has."""

@@ -1,4 +1,4 @@
-"""An attempt's parts and its state. The modules beside this one carry out its commands."""
+"""An attempt's parts and its state. The handlers in `orders/` and above carry out its commands."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,11 +8,14 @@ from dataclasses import replace
 from towline.protocol import reports
 from towline.protocol.base import Failure
 from towline_runner.attempts.beginning import Beginning
+from towline_runner.attempts.checkpoints import Checkpoints
+from towline_runner.attempts.errands import Errands
 from towline_runner.attempts.first_shells import open_first_shells
 from towline_runner.attempts.patience import Patience, Waiter
 from towline_runner.attempts.records import AttemptRecord
-from towline_runner.attempts.sides import Sides
+from towline_runner.attempts.regenerating import Regeneration
 from towline_runner.errors import Refusal
+from towline_runner.failures import failure_of, unasked
 from towline_runner.gates.arming import arm_gates
 from towline_runner.git.changes import read_changes
 from towline_runner.git.cli import Git
@@ -21,17 +24,15 @@ from towline_runner.git.shelf import Shelf
 from towline_runner.git.unfinished import unfinished_kind
 from towline_runner.git.worktree import Worktree, worktree_exists
 from towline_runner.playbooks.play import Play
-from towline_runner.project.preparation import Preparation
-from towline_runner.review.checkpoints import Checkpoints
-from towline_runner.review.regenerating import Regeneration
-from towline_runner.runs.run import Place
+from towline_runner.preparation.preparation import Preparation
 from towline_runner.runs.runs import Runs
 from towline_runner.sessions.agent import AgentSession
+from towline_runner.sessions.passes import revoke
+from towline_runner.sessions.place import Place
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.sessions.session import BUSY
-from towline_runner.tools.errands import Errands
-from towline_runner.tools.passes import revoke
-from towline_runner.workshop import Workshop, failure_of, unasked
+from towline_runner.sessions.sides import Sides
+from towline_runner.workshop.shop import Workshop
 
 
 class Attempt:

@@ -8,11 +8,11 @@ from pathlib import Path
 from towline.protocol.commands import Start
 from towline_runner.git.cli import CALLED_OFF
 from towline_runner.git.worktree import Worktree, borrow_checkout, create_worktree, is_begun
-from towline_runner.repositories import fetch, is_fetch_owed
+from towline_runner.project.repositories import fetch, is_fetch_owed
 from towline_runner.sessions.agent import AgentSession
 from towline_runner.warm.berth import Taken
 from towline_runner.warm.berths import berths_of
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 _LOOK_SECONDS = 0.1
 

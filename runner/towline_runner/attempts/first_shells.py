@@ -9,11 +9,10 @@ from towline_runner.attempts.records import AttemptRecord
 from towline_runner.definitions.claims import terminal_claim
 from towline_runner.errors import Refusal
 from towline_runner.gates.arming import arm_gates
-from towline_runner.project.steps import caution
-from towline_runner.runs.run import Place
 from towline_runner.runs.scripts import script_line, worktree_variables
 from towline_runner.sessions.agent import AgentSession
-from towline_runner.terminals.shells import check_shells, shell_line, shell_mark
+from towline_runner.sessions.place import Place
+from towline_runner.sessions.shells import check_shells, shell_line, shell_mark
 
 _LOOK_SECONDS = 0.2
 
@@ -26,7 +25,7 @@ async def open_first_shells(
         try:
             await _open(place, record, agent, wanted)
         except Refusal as refusal:
-            caution(place, f"{wanted.title} was not opened. {refusal.message}")
+            place.caution(f"{wanted.title} was not opened. {refusal.message}")
         record.shells_opened += 1
         save()
 

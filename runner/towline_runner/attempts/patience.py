@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from towline.protocol.commands import Command
 from towline.protocol.reports import CommandWaits
 from towline_runner.errors import Refusal
-from towline_runner.ledger import Ledger
-from towline_runner.sessions.session import one_line
+from towline_runner.ledger.ledger import Ledger
+from towline_runner.secrets.cutting import one_line
 
 T = TypeVar("T")
 

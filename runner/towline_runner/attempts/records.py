@@ -13,7 +13,7 @@ from towline_runner.git.elsewhere import Merged
 from towline_runner.git.worktree import Worktree
 from towline_runner.playbooks.play import agents_of
 from towline_runner.sessions.records import AgentRecord
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 class AttemptRecord(BaseModel):

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 from towline.protocol import reports
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.errors import Refusal
+from towline_runner.failures import failure_of
 from towline_runner.git.worktree import worktree_exists
-from towline_runner.ledger import Ledger
-from towline_runner.workshop import failure_of
+from towline_runner.ledger.ledger import Ledger
 
 
 class Doubt(BaseModel):

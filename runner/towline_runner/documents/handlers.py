@@ -4,10 +4,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from towline.protocol.documents import WatchFolder, WriteFolderFile
-from towline_runner.attempts.handlers import Given, Handlers
 from towline_runner.documents.records import WatchedFolder
 from towline_runner.errors import Refusal
-from towline_runner.workshop import Workshop
+from towline_runner.orders.handlers import Given, Handlers
+from towline_runner.workshop.shop import Workshop
 
 if TYPE_CHECKING:
     from towline_runner.documents.watching import Folders

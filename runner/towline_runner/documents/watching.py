@@ -17,8 +17,8 @@ from towline_runner.documents import files
 from towline_runner.documents.records import KnownFile, WatchedFolder
 from towline_runner.errors import Refusal
 from towline_runner.home import expand
-from towline_runner.machine import allow_document_folder
-from towline_runner.workshop import Workshop
+from towline_runner.machine.settings import allow_document_folder
+from towline_runner.workshop.shop import Workshop
 
 _LOOK_SECONDS = 1
 _STILL_SECONDS = 0.2

@@ -16,7 +16,7 @@ from towline_runner.git.layout import lock_for, read_note
 from towline_runner.git.own_settings import VARIABLE, set_for_worktree, settings_file
 from towline_runner.git.worktree import Worktree, worktree_exists
 from towline_runner.home import Home
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 _SETTING = "core.hooksPath"
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from towline_runner.disk import FULL, has_room
 from towline_runner.errors import Refusal
 from towline_runner.keeper import SOCKET, VERSION
 from towline_runner.keeper.files import LaunchFiles, Size
+from towline_runner.machine.disk import FULL, has_room
 
 _LONGEST_LINE_BYTES = 16 * 1024 * 1024
 _ANNOUNCE_SECONDS = 0.1

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from towline_runner.frames import parse_frame
 from towline_runner.keeper.digest import digest
+from towline_runner.keeper.frames import parse_frame
 
 SEGMENT_BYTES = 2 * 1024 * 1024
 HOOK_VARIABLE = "TOWLINE_HOOK"

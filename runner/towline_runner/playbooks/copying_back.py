@@ -8,8 +8,8 @@ from towline_runner.git.cli import Git, refusing_file_errors
 from towline_runner.git.layout import git_dir
 from towline_runner.git.withheld import withheld
 from towline_runner.git.worktree import Worktree
-from towline_runner.playbooks.artifacts import Stamps, stamps_of
 from towline_runner.playbooks.furnishing import is_within, keep_out_of_git
+from towline_runner.workspaces.artifacts import Stamps, stamps_of
 
 
 def stamps_of_copies(worktree: Worktree, paths: list[str]) -> Stamps:

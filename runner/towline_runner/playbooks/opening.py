@@ -9,7 +9,7 @@ from towline.protocol.playbooks import PHASES, EnterPhase, Part, Playbook
 from towline_runner.agents.known import KNOWN
 from towline_runner.agents.record import Agent
 from towline_runner.agents.skills import Skill
-from towline_runner.playbooks.artifacts import all_matches
+from towline_runner.workspaces.artifacts import all_matches
 
 _CALL = re.compile(r"/([\w.:-]+)(?:\s+(.*))?", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\{(task|task_id|phase)\}")

@@ -13,15 +13,14 @@ from towline_runner.errors import Refusal
 from towline_runner.git.cli import refusal_naming
 from towline_runner.git.worktree import Worktree
 from towline_runner.home import Home
-from towline_runner.playbooks.artifacts import Stamps, all_matches
 from towline_runner.playbooks.copying_back import copy_back, stamps_of_copies
 from towline_runner.playbooks.furnishing import AGENTS_FOLDERS, furnish, untracked_files
 from towline_runner.playbooks.opening import filled, part_for, translated
-from towline_runner.project import steps
-from towline_runner.runs.run import Place
 from towline_runner.sessions.agent import AgentSession
+from towline_runner.sessions.place import Place
 from towline_runner.sessions.records import PhaseRecord
 from towline_runner.trust.claims import Claim
+from towline_runner.workspaces.artifacts import Stamps, all_matches
 
 
 class PlayRecord(BaseModel):
@@ -155,7 +154,7 @@ class Play:
         self._save()
         if left:
             advice = "They have changed in your checkout, or lie behind a link there."
-            steps.caution(self._place, refusal_naming("", "Not copied back", left, advice).message)
+            self._place.caution(refusal_naming("", "Not copied back", left, advice).message)
 
     def _agent_for(self, order: EnterPhase) -> str | None:
         """One that a person has chosen since stays, until a phase names its own."""

@@ -12,15 +12,15 @@ from pydantic import BaseModel
 from towline.protocol.base import Failure
 from towline.protocol.pulls import Landed
 from towline_runner.attempts.attempt import Attempt
-from towline_runner.attempts.ending import halt_company, remove
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.errors import Refusal
+from towline_runner.failures import failure_of, unasked
 from towline_runner.git.elsewhere import Merged, work_beyond
-from towline_runner.processes import others_working_in
-from towline_runner.project.steps import caution
-from towline_runner.repositories import fetch, owe_fetch
-from towline_runner.terminals.shells import shell_mark
-from towline_runner.workshop import clean, failure_of, unasked
+from towline_runner.keeper.processes import others_working_in
+from towline_runner.orders.ending import halt_company, remove
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
+from towline_runner.project.repositories import fetch, owe_fetch
+from towline_runner.secrets.cutting import clean
+from towline_runner.sessions.shells import shell_mark
 
 handlers = Handlers()
 
@@ -83,7 +83,7 @@ async def _next_step(attempt: Attempt) -> tuple[Conclusion, str]:
         return lambda: None, ""  # It has been restored or removed since.
     if attempt.is_busy and not record.ended:
         why = f"It was merged as {merged.commit[:10]}. Cleanup waits for its agent's turn to end."
-        return partial(caution, attempt.place, why), why
+        return partial(attempt.place.caution, why), why
     record.merged_as = merged.commit
     try:
         attempt.shop.grants().check_repository(attempt.worktree.repository)

@@ -7,21 +7,20 @@ from contextlib import suppress
 from towline.protocol import commands
 from towline.protocol.review import Revert, Reverted
 from towline_runner.attempts.attempt import Attempt
-from towline_runner.attempts.ending import remove
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.attempts.patience import Waiter
 from towline_runner.errors import Refusal
+from towline_runner.failures import unasked
 from towline_runner.git.cli import Git
 from towline_runner.git.merge import Untested, changed_by_hooks, merge_worktree, was_squashed
 from towline_runner.git.remote import require_remote
 from towline_runner.git.revert import propose_revert, revert_merge
+from towline_runner.orders.ending import remove
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 from towline_runner.project.file import ProjectFile
 from towline_runner.project.reading import rules_of
-from towline_runner.project.steps import caution
 from towline_runner.review.trial import Trial
 from towline_runner.review.updating import bring_in, finish_generating
 from towline_runner.trust.desk import WAITING_FOR_TRUST
-from towline_runner.workshop import unasked
 
 handlers = Handlers()
 
@@ -129,10 +128,10 @@ async def _tell_of_surprises(attempt: Attempt, order: commands.Merge) -> None:
             files := await asyncio.to_thread(changed_by_hooks, attempt.worktree)
         ):
             text = f"A git hook changed what was reviewed before it landed: {', '.join(files)}"
-            caution(attempt.place, text)
+            attempt.place.caution(text)
         if order.strategy == "rebase" and await asyncio.to_thread(was_squashed, attempt.worktree):
             why = "they do not apply one by one, or a merge among them has changes of its own"
-            caution(attempt.place, f"Its commits were squashed and not rebased: {why}.")
+            attempt.place.caution(f"Its commits were squashed and not rebased: {why}.")
 
 
 @handlers.of(Revert)

@@ -9,15 +9,16 @@ from pathlib import Path
 from towline.protocol.review import Footprint, FootprintChanged
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.attempts.records import AttemptRecord
+from towline_runner.attempts.sightings import Sightings
+from towline_runner.failures import unasked
 from towline_runner.git.base import Base, read_base
 from towline_runner.git.cli import Git
 from towline_runner.git.shelf import Shelf
 from towline_runner.review.finishing import Finishing, begin_finishing, finish
 from towline_runner.review.footprints import InFlight, Survey
-from towline_runner.review.sightings import Sightings
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.sessions.session import BUSY
-from towline_runner.workshop import Workshop, unasked
+from towline_runner.workshop.shop import Workshop
 
 # Someone may have moved the base, which nothing tells of.
 _EVERY_SECONDS = 15

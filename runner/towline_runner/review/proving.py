@@ -5,13 +5,13 @@ import asyncio
 from towline.protocol.changes import Changes
 from towline.protocol.review import ProofResult, Prove, Proved
 from towline_runner.attempts.attempt import Attempt
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.errors import Refusal
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 from towline_runner.project.file import Ci, Command, claim_of
 from towline_runner.project.reading import PROJECT_FILE, project_of, read_project
 from towline_runner.runs.passes import has_passed
 from towline_runner.runs.runs import result_of
-from towline_runner.workshop import clean
+from towline_runner.secrets.cutting import clean
 
 handlers = Handlers()
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from towline.protocol.pulls import Publish, Published, Unpublish
 from towline_runner.attempts.attempt import Attempt
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.errors import Refusal
 from towline_runner.git import push
 from towline_runner.git.versions import Version, look_at
 from towline_runner.git.worktree import open_worktree
-from towline_runner.repositories import fetch
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
+from towline_runner.project.repositories import fetch
 from towline_runner.review.updating import bring_in, finish_generating
 
 handlers = Handlers()

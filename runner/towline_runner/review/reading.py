@@ -4,13 +4,13 @@ import asyncio
 
 from towline.protocol import commands, review
 from towline.protocol.review import DiffAnswer, DiffAnswered
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.errors import Refusal
+from towline_runner.failures import unasked
 from towline_runner.git.changes import read_diff
 from towline_runner.git.contents import answer_patches, answer_side
 from towline_runner.git.shelf import Shelf
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 from towline_runner.runs.run import find_commands
-from towline_runner.workshop import unasked
 
 handlers = Handlers()
 

@@ -3,8 +3,8 @@
 import asyncio
 
 from towline.protocol.review import Checkpoint, Rewind
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.git.checkpoints import rewind
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 
 handlers = Handlers()
 

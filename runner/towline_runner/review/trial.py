@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from towline.protocol.logs import failing_part
 from towline_runner.errors import Refusal
+from towline_runner.failures import unasked
 from towline_runner.git.cli import Git
 from towline_runner.git.commits import own_commit
 from towline_runner.git.filling import fill_submodules
@@ -24,14 +25,14 @@ from towline_runner.git.worktree import (
     discard_scratch_worktree,
     worktree_exists,
 )
-from towline_runner.project import steps
+from towline_runner.preparation import steps
 from towline_runner.project.file import Command, ProjectFile, claim_of
 from towline_runner.runs.passes import has_passed, note_result
-from towline_runner.runs.run import Place, time_limit_of, variables_for
+from towline_runner.runs.run import time_limit_of, variables_for
 from towline_runner.runs.scripts import await_end, output_end, script_line
+from towline_runner.sessions.place import Place
 from towline_runner.sessions.program import Program
 from towline_runner.trust.desk import WAITING_FOR_TRUST
-from towline_runner.workshop import unasked
 
 _SECONDS = 3600
 _READ_CHARACTERS = 200_000

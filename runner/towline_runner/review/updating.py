@@ -8,8 +8,8 @@ from towline.protocol import commands
 from towline.protocol.review import ConflictsLeft
 from towline.protocol.tools import quoted
 from towline_runner.attempts.attempt import Attempt
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
 from towline_runner.attempts.patience import Waiter
+from towline_runner.attempts.regenerating import regeneration_rules
 from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git, refusal_naming
 from towline_runner.git.colleagues import Pushes
@@ -19,9 +19,9 @@ from towline_runner.git.rebase import abort_update, continue_update, rebase_onto
 from towline_runner.git.unfinished import unfinished_kind
 from towline_runner.git.update import update_from_base, with_base
 from towline_runner.git.worktree import Worktree
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 from towline_runner.project.file import Regenerate
-from towline_runner.review.regenerating import regeneration_rules
-from towline_runner.workshop import clean
+from towline_runner.secrets.cutting import clean
 
 handlers = Handlers()
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from towline_runner.ledger import Ledger
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.trust.claims import Claim
 
 _KEPT = 200

@@ -5,24 +5,23 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
 from string import Template
 
 from towline.protocol.runs import RunEnded, RunKind, RunState, RunStatus
-from towline_runner.attempts.sides import Sides
 from towline_runner.errors import Refusal
+from towline_runner.failures import failure_of
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.worktree import Worktree
-from towline_runner.ledger import LedgerError
+from towline_runner.ledger.ledger import LedgerError
 from towline_runner.project.file import Ci, Command, claim_of
 from towline_runner.project.reading import PROJECT_FILE, project_of
 from towline_runner.runs.passes import note_result
-from towline_runner.runs.ports import answers
 from towline_runner.runs.scripts import await_end, output_end, script_line, worktree_variables
+from towline_runner.sessions.place import Place
 from towline_runner.sessions.program import Program
 from towline_runner.trust.claims import Claim
 from towline_runner.trust.desk import WAITING_FOR_TRUST
-from towline_runner.workshop import Workshop, failure_of
+from towline_runner.workshop.ports import answers
 
 ACTIVE: tuple[RunStatus, ...] = ("waiting", "running")
 
@@ -30,14 +29,6 @@ _OUTPUT_CHARACTERS = 8000
 _FIRST_PROBE_SECONDS, _SLOWEST_PROBE_SECONDS = 0.05, 2
 _DAEMON_SECONDS = 3
 _OUT_OF_TIME = 124  # As `timeout` exits.
-
-
-@dataclass(frozen=True)
-class Place:
-    shop: Workshop
-    attempt: str
-    ticket: str
-    sides: Sides
 
 
 def find_commands(worktree: Worktree, kind: RunKind, name: str | None) -> list[Command]:

@@ -11,8 +11,9 @@ from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
 from towline_runner.project import file
 from towline_runner.project.reading import project_of
-from towline_runner.runs.run import ACTIVE, Place, Run, find_commands
-from towline_runner.sessions.session import one_line
+from towline_runner.runs.run import ACTIVE, Run, find_commands
+from towline_runner.secrets.cutting import one_line
+from towline_runner.sessions.place import Place
 
 
 class RunsRecord(BaseModel):

@@ -11,7 +11,7 @@ from towline_runner.git.worktree import Worktree
 from towline_runner.keeper.files import LaunchFiles
 from towline_runner.sessions.program import Program
 from towline_runner.sessions.session import CommandLine
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 # Each script has a shell of its own, which stops at the first line that fails.
 _IN_TURN = 'for script do /bin/sh -ec "$script" || exit; done'
@@ -46,7 +46,7 @@ async def output_end(shop: Workshop, program: Program, characters: int) -> str:
     files = LaunchFiles(shop.home.sessions / program.record.id / str(program.record.launches))
 
     def read() -> str:
-        from towline_runner.terminals.mirror import Mirror
+        from towline_runner.screens.mirror import Mirror
 
         text = Mirror(files, shop.redactor).text().strip("\n") if files.started() else ""
         text = shop.redactor.text(text)  # Again, since colours may have stood inside a secret.

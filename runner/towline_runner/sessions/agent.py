@@ -9,17 +9,18 @@ from towline_runner.agents.catalog import find_agent
 from towline_runner.agents.drivers.driver import Answer, Conversation
 from towline_runner.agents.events import Said
 from towline_runner.agents.record import Attachment, Message
-from towline_runner.approvals import Approvals
 from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
-from towline_runner.processes import freeze_processes, thaw_processes
+from towline_runner.keeper.processes import freeze_processes, thaw_processes
+from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions import holds
 from towline_runner.sessions.approvals import set_permissions
 from towline_runner.sessions.phases import Phases
 from towline_runner.sessions.records import Pause
 from towline_runner.sessions.requests import close_request
-from towline_runner.sessions.session import BUSY, one_line
+from towline_runner.sessions.session import BUSY
 from towline_runner.sessions.turns import GO_ON
+from towline_runner.trust.approvals import Approvals
 
 _MAX_WAITING_MESSAGES = 20
 _SESSION_APPROVALS = 200

@@ -5,10 +5,10 @@ from pathlib import Path
 from towline.protocol.base import Permissions
 from towline_runner.agents.actions import Action
 from towline_runner.agents.known import KNOWN
-from towline_runner.approvals import Approvals
 from towline_runner.git.worktree import Worktree
 from towline_runner.sessions.records import AgentRecord, Seat
-from towline_runner.workshop import Workshop
+from towline_runner.trust.approvals import Approvals
+from towline_runner.workshop.shop import Workshop
 
 # An edit to an agent's or git's own settings could grant it anything.
 _SETTINGS = (

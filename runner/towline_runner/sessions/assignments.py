@@ -9,7 +9,7 @@ from towline_runner.sessions.approvals import permissions_of
 from towline_runner.sessions.records import Seat
 from towline_runner.sessions.session import BUSY
 from towline_runner.sessions.unattended import Unattended
-from towline_runner.slots import WAITING_FOR_A_SLOT
+from towline_runner.workshop.slots import WAITING_FOR_A_SLOT
 
 _OF_THE_SESSION = ("has_run", "usage", "requests", "queued_messages")
 

@@ -10,7 +10,7 @@ from towline_runner.agents.drivers.terminal import Sight, Terminal, plain_lines
 from towline_runner.agents.events import AgentEvent, Said
 from towline_runner.keeper.files import LaunchFiles
 from towline_runner.sessions.records import Launch
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 MAX_LINE_BYTES = 64 * 1024 * 1024
 

@@ -15,14 +15,15 @@ from towline_runner.agents.drivers.terminal import Sight
 from towline_runner.agents.drivers.tui import TuiDriver
 from towline_runner.agents.events import AgentEvent, Said, TurnEnded
 from towline_runner.keeper.files import Exit
-from towline_runner.processes import describe_exit
+from towline_runner.keeper.processes import describe_exit
+from towline_runner.secrets.cutting import clean, one_line
 from towline_runner.sessions import feed
 from towline_runner.sessions.approvals import set_permissions, verdict
 from towline_runner.sessions.records import AgentRecord, Launch
 from towline_runner.sessions.requests import close_request, close_requests, open_request
-from towline_runner.sessions.session import BUSY, Session, one_line
+from towline_runner.sessions.session import BUSY, Session
 from towline_runner.sessions.transcript import Recap, next_entry
-from towline_runner.workshop import Workshop, clean
+from towline_runner.workshop.shop import Workshop
 
 _ERROR_BYTES = 2000
 # A server that it has left running would keep it from review for ever.

@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from towline_runner.agents.catalog import list_agents
 from towline_runner.agents.limits import LONGEST_WAIT_SECONDS
+from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions.records import AgentRecord, Pause
-from towline_runner.sessions.session import one_line
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 MAX_LIMITS_IN_A_ROW = 30
 

@@ -20,7 +20,7 @@ from towline_runner.sessions.outfit import kit_for
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.sessions.session import CommandLine
 from towline_runner.sessions.transcript import Recap
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 class Launching(NamedTuple):

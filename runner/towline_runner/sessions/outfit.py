@@ -9,10 +9,10 @@ from towline_runner.agents.briefing import instructions
 from towline_runner.agents.kit import Kit
 from towline_runner.git.worktree import Worktree
 from towline_runner.home import Home
+from towline_runner.sessions.passes import token_for
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.sessions.transcript import Recap
-from towline_runner.tools.passes import token_for
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 async def kit_for(shop: Workshop, record: AgentRecord, worktree: Worktree, folder: Path) -> Kit:

@@ -7,10 +7,10 @@ from towline_runner.agents.drivers.driver import Answer, Conversation
 from towline_runner.agents.events import Asked, Said, TurnEnded, Write
 from towline_runner.agents.record import Message
 from towline_runner.errors import Refusal
-from towline_runner.playbooks.artifacts import all_matches, newest_since
+from towline_runner.secrets.cutting import clean
 from towline_runner.sessions.assignments import Assignments
 from towline_runner.sessions.records import Launch, PhaseRecord
-from towline_runner.workshop import clean
+from towline_runner.workspaces.artifacts import all_matches, newest_since
 from towline_runner.workspaces.files import read_file
 
 _SHOWN_CHARACTERS = 12_000

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from towline.protocol.reports import SessionStatus
 from towline_runner.errors import Refusal
 from towline_runner.keeper.files import Exit
-from towline_runner.processes import describe_exit
+from towline_runner.keeper.processes import describe_exit
 from towline_runner.sessions.records import Launch, SessionRecord
 from towline_runner.sessions.session import CommandLine, Session
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 
 class Program(Session[SessionRecord]):

@@ -4,9 +4,8 @@ import time
 
 from towline.protocol.reports import AgentRequest
 from towline_runner.agents.events import Asked
+from towline_runner.secrets.cutting import clean, one_line
 from towline_runner.sessions.records import AgentRecord, OpenRequest
-from towline_runner.sessions.session import one_line
-from towline_runner.workshop import clean
 
 _DETAIL_CHARACTERS = 12_000
 _RULE_CHARACTERS = 2000

@@ -16,17 +16,18 @@ from towline.protocol import reports
 from towline.protocol.reports import SessionStatus
 from towline_runner.agents.briefing import environment
 from towline_runner.errors import Refusal
+from towline_runner.failures import failure_of
 from towline_runner.git.worktree import Worktree
 from towline_runner.keeper.files import Exit, LaunchFiles
-from towline_runner.ledger import LedgerError
-from towline_runner.processes import end_processes
+from towline_runner.keeper.processes import end_processes
+from towline_runner.ledger.ledger import LedgerError
+from towline_runner.secrets.cutting import clean
 from towline_runner.sessions.records import Launch, SessionRecord, Write
-from towline_runner.workshop import Workshop, clean, failure_of
+from towline_runner.workshop.shop import Workshop
 
 RecordT = TypeVar("RecordT", bound=SessionRecord)
 
 BUSY: tuple[SessionStatus, ...] = ("starting", "working", "needs_you")
-LINE_CHARACTERS = 200
 
 _DETAIL_CHARACTERS = 1000
 _RELEASE_SECONDS = 5
@@ -232,8 +233,3 @@ class Session(ABC, Generic[RecordT]):
 
     def _files(self, launch: Launch) -> LaunchFiles:
         return LaunchFiles(self._folder / str(launch.number))
-
-
-def one_line(text: str) -> str:
-    line = " ".join(clean(text, 2 * LINE_CHARACTERS).split())
-    return line if len(line) <= LINE_CHARACTERS else f"{line[: LINE_CHARACTERS - 1]}…"

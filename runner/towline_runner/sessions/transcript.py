@@ -8,9 +8,8 @@ from textwrap import indent
 from towline.protocol import reports
 from towline.protocol.reports import MAX_ENTRY_CHARACTERS
 from towline_runner.agents.events import Said
+from towline_runner.secrets.cutting import LINE_CHARACTERS, clean, one_line
 from towline_runner.sessions.records import AgentRecord, SessionRecord
-from towline_runner.sessions.session import LINE_CHARACTERS, one_line
-from towline_runner.workshop import clean
 
 _RECAP_MESSAGES = 20
 _RECAP_CHARACTERS = 2000

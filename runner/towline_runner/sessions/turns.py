@@ -9,13 +9,14 @@ from towline_runner.agents.drivers.script import Script
 from towline_runner.agents.events import Said, TurnEnded
 from towline_runner.agents.record import Message
 from towline_runner.keeper.files import Exit
+from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions import holds
 from towline_runner.sessions.approvals import permissions_of
 from towline_runner.sessions.following import Following
 from towline_runner.sessions.launching import prepare
 from towline_runner.sessions.records import Launch, Pause
 from towline_runner.sessions.requests import close_requests
-from towline_runner.sessions.session import BUSY, CommandLine, one_line
+from towline_runner.sessions.session import BUSY, CommandLine
 
 GO_ON = "Continue with the ticket."
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from towline.protocol.terminals import TerminalInput, TerminalSize
 from towline_runner.keeper.files import FIRST_SIZE, LaunchFiles, Size
-from towline_runner.terminals.escapes import is_typed, without_queries
-from towline_runner.terminals.launches import terminal_launches
-from towline_runner.terminals.mirror import Mirror, Replay
-from towline_runner.terminals.sieve import Sieve
+from towline_runner.screens.escapes import is_typed, without_queries
+from towline_runner.screens.launches import terminal_launches
+from towline_runner.screens.mirror import Mirror, Replay
+from towline_runner.screens.sieve import Sieve
 from towline_runner.terminals.wire import Wire
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 _EARLIER_LAUNCHES = 3
 _REPLAY_SECONDS = 1

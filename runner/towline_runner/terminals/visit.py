@@ -19,10 +19,11 @@ from towline.protocol.terminals import (
     TerminalRefused,
 )
 from towline_runner.errors import Refusal
-from towline_runner.terminals.shells import check_shells, shell_mark
+from towline_runner.failures import failure_of
+from towline_runner.sessions.shells import check_shells, shell_mark
 from towline_runner.terminals.view import View
 from towline_runner.terminals.wire import DOOR, RELAY, Send, Wire
-from towline_runner.workshop import Workshop, failure_of
+from towline_runner.workshop.shop import Workshop
 
 _TICK_SECONDS = 0.5
 _LEASE_SECONDS = 3 * PING_SECONDS

@@ -16,7 +16,7 @@ from towline.protocol.terminals import (
     TerminalRefused,
     ToViewer,
 )
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 if TYPE_CHECKING:
     from towline_runner.terminals.view import View

@@ -7,11 +7,12 @@ from starlette.responses import PlainTextResponse, Response
 
 from towline.protocol.tools import CheckServer, ListedTool, ServerChecked, ServerSpec
 from towline_runner.errors import Refusal
-from towline_runner.sessions.session import one_line
-from towline_runner.tools.lines import SignIn
+from towline_runner.failures import failure_of
+from towline_runner.secrets.cutting import one_line
 from towline_runner.tools.oauth import OWNER, auth_of, oauth_app, signs_in
 from towline_runner.tools.upstream import SignInNeeded, reach_once
-from towline_runner.workshop import Workshop, failure_of
+from towline_runner.workshop.lines import SignIn
+from towline_runner.workshop.shop import Workshop
 
 
 async def check_server(shop: Workshop, order: CheckServer, by: str | None) -> ServerChecked:

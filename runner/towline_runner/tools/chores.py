@@ -6,12 +6,12 @@ from towline.protocol import tools
 from towline.protocol.runs import RunTests
 from towline.protocol.secrets import RunWithSecrets, WriteSecretFile
 from towline_runner.attempts.attempt import Attempt
-from towline_runner.attempts.handlers import Conclusion, Given, Handlers
-from towline_runner.secrets.chores import run_with_secrets, write_file
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
 from towline_runner.sessions.records import AgentRecord
-from towline_runner.tools.lines import load_library
+from towline_runner.tools.secret_chores import run_with_secrets, write_file
 from towline_runner.tools.wanted import use_up
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.lines import load_library
+from towline_runner.workshop.shop import Workshop
 
 handlers = Handlers()
 

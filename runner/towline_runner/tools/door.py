@@ -7,11 +7,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from towline.protocol.tools import OWN_SERVER
 from towline_runner.errors import Refusal
+from towline_runner.sessions.passes import find_pass
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.forward import forward
-from towline_runner.tools.lines import CALLBACK_PATH, load_library
-from towline_runner.tools.passes import find_pass
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.lines import CALLBACK_PATH, load_library
+from towline_runner.workshop.shop import Workshop
 
 
 def mcp_routes(shop: Workshop) -> list[Route]:

@@ -18,7 +18,7 @@ from towline_runner.secrets.reports import redacted_value
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.wanted import note_call
 from towline_runner.trust.claims import fingerprint
-from towline_runner.workshop import Workshop
+from towline_runner.workshop.shop import Workshop
 
 _MAX_BYTES = 4 * 1024 * 1024
 _PATIENCE_SECONDS, _HANDSHAKE_SECONDS = 25, 5

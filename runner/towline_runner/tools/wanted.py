@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from towline.protocol.secrets import RunWithSecrets, WriteSecretFile
 from towline_runner.errors import Refusal
-from towline_runner.ledger import Ledger
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.trust.claims import fingerprint
 
 _KEPT = 200

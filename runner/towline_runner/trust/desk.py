@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from towline.protocol.trust import MAX_SHOWN_CHARACTERS, TrustAsked, TrustSettled, visible
 from towline_runner.errors import Refusal
-from towline_runner.ledger import Ledger
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.trust.claims import Claim, describe
 from towline_runner.trust.store import TrustStore, Wish
 

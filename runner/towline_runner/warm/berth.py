@@ -8,17 +8,18 @@ from pathlib import Path
 from towline.protocol.commands import Start
 from towline.protocol.names import vet
 from towline.protocol.warm import MAX_DETAIL_CHARACTERS, WarmState, WarmWish
-from towline_runner.disk import read_disk
 from towline_runner.errors import Refusal
+from towline_runner.failures import failure_of, unasked
 from towline_runner.git.layout import open_repository
 from towline_runner.git.start import start_at_base
 from towline_runner.git.worktree import Worktree, put_on_branch
-from towline_runner.ledger import LedgerError
-from towline_runner.project.steps import DoneAhead
+from towline_runner.ledger.ledger import LedgerError
+from towline_runner.machine.disk import read_disk
+from towline_runner.preparation.steps import DoneAhead
 from towline_runner.warm.guard import Guard
 from towline_runner.warm.making import WarmRecord, make, put_away
 from towline_runner.warm.plan import Plan, plan_for
-from towline_runner.workshop import Workshop, failure_of, unasked
+from towline_runner.workshop.shop import Workshop
 
 _AFTER_A_START_SECONDS = 1
 _AFTER_A_FAILURE_SECONDS = 30 * 60

@@ -4,9 +4,10 @@ from functools import cache
 
 from towline.protocol.commands import Start
 from towline.protocol.warm import MAX_WARM, WarmState, WarmWish
+from towline_runner.failures import unasked
 from towline_runner.warm.berth import Berth, Taken
 from towline_runner.warm.making import WarmRecord, put_away
-from towline_runner.workshop import Workshop, unasked
+from towline_runner.workshop.shop import Workshop
 
 
 class Berths:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from towline.protocol.warm import WarmWish
 from towline_runner.agents.briefing import environment
 from towline_runner.errors import Refusal
+from towline_runner.failures import unasked
 from towline_runner.git import lfs
 from towline_runner.git.branches import delete_branch
 from towline_runner.git.cli import Git, refusing_file_errors
@@ -22,13 +23,13 @@ from towline_runner.git.worktree import (
     discard_scratch_worktree,
     worktree_exists,
 )
-from towline_runner.processes import describe_exit, end_processes, has_processes
-from towline_runner.project.copying import copy_files
+from towline_runner.keeper.processes import describe_exit, end_processes, has_processes
+from towline_runner.preparation.copying import copy_files
+from towline_runner.preparation.steps import DoneAhead, in_thread
 from towline_runner.project.file import ProjectFile
-from towline_runner.project.steps import DoneAhead, in_thread
 from towline_runner.runs.scripts import script_line, setup_variables
 from towline_runner.warm.plan import Plan, why_setup_must_wait
-from towline_runner.workshop import Workshop, unasked
+from towline_runner.workshop.shop import Workshop
 from towline_runner.workspaces.storage import has_changed_since
 
 _SETUP_SECONDS = 60 * 60

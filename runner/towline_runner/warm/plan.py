@@ -7,7 +7,7 @@ from pathlib import Path
 
 from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git
-from towline_runner.project.copying import stamp_of_copies
+from towline_runner.preparation.copying import stamp_of_copies
 from towline_runner.project.file import ProjectFile
 from towline_runner.project.reading import read_project
 from towline_runner.trust.store import TrustStore

@@ -16,7 +16,7 @@ from towline.protocol.conversations import MAX_CONVERSATIONS, PastConversation
 from towline_runner.agents.catalog import find_agent, list_agents
 from towline_runner.git.layout import checkout_of, git_dir
 from towline_runner.home import Home
-from towline_runner.sessions.session import one_line
+from towline_runner.secrets.cutting import one_line
 
 _HEAD_BYTES = 1024 * 1024
 _TAIL_BYTES = 128 * 1024

@@ -15,7 +15,7 @@ from towline_runner.git.layout import git_dir
 from towline_runner.git.trash import build_output
 from towline_runner.git.withheld import withheld
 from towline_runner.git.worktree import Worktree, open_worktree
-from towline_runner.processes import SESSION_VARIABLE
+from towline_runner.keeper.processes import SESSION_VARIABLE
 
 _BLOCK_BYTES = 512
 

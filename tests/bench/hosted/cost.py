@@ -14,7 +14,7 @@ from tests.support.towline import Towline
 from towline.store.table import DUE_SHARDS
 from towline_functions.aws import PACE
 from towline_runner.home import read_login
-from towline_runner.machine import HOSTED_HEARTBEAT_SECONDS
+from towline_runner.machine.settings import HOSTED_HEARTBEAT_SECONDS
 
 STEP_SECONDS = 15
 SPEED_UP = 5

@@ -15,7 +15,7 @@ from towline.live.publish import PUBLISHED_KINDS
 from towline.store.table import Append
 from towline_infra.local.host import Host
 from towline_runner.home import Home
-from towline_runner.machine import create_settings
+from towline_runner.machine.settings import create_settings
 
 
 class Meter:

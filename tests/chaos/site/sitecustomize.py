@@ -23,7 +23,7 @@ if os.environ.get("CHAOS_FLAW") == "receipts":
 
     receipts.once = lambda tx, key, request, answer_type, work: work(tx)
 elif os.environ.get("CHAOS_FLAW") == "journal":
-    from towline_runner.ledger import Ledger
+    from towline_runner.ledger.ledger import Ledger
 
     _take = Ledger.take
     Ledger.take = lambda ledger, command: _take(ledger, command) or command.order.type == "assign"

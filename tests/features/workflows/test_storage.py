@@ -19,7 +19,7 @@ from towline.store.records import DAY
 from towline.store.sqlite import SqliteTable
 from towline.workflows.runs import KEPT_SECONDS
 from towline_infra.local.background import Background
-from towline_runner.logs import Throttle
+from towline_runner.machine.logs import Throttle
 
 
 def beat(team, level="ok"):

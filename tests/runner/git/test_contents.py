@@ -26,7 +26,7 @@ from towline_runner.git.removal import remove_worktree
 from towline_runner.git.restore import restore_worktree
 from towline_runner.git.update import update_from_base
 from towline_runner.git.withheld import withhold
-from towline_runner.project.copying import copy_files
+from towline_runner.preparation.copying import copy_files
 
 SECRET = "TOKEN=tk_51Hq2mZx91LkPw4\n"
 

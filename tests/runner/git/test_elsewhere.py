@@ -4,6 +4,7 @@ import pytest
 
 from tests.runner.git.helpers import changed, diverge, merge, refused, shelf_of, state, tip
 from tests.support.repos import commit, git, write_files, write_script
+from towline_runner.attempts.sightings import Sightings
 from towline_runner.git.base import read_base
 from towline_runner.git.cli import Git
 from towline_runner.git.conflicts import hunks_of, merged_since
@@ -12,7 +13,6 @@ from towline_runner.git.merge import was_squashed
 from towline_runner.git.rebase import continue_update, rebase_onto_base
 from towline_runner.git.revert import propose_revert, revert_merge
 from towline_runner.git.update import update_from_base
-from towline_runner.review.sightings import Sightings
 
 
 @pytest.fixture

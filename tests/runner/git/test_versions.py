@@ -27,7 +27,7 @@ from towline_runner.git.merge import changed_by_hooks, merge_worktree
 from towline_runner.git.rebase import abort_update, rebase_onto_base
 from towline_runner.git.shelf import PASSING_VERSIONS
 from towline_runner.git.update import update_from_base
-from towline_runner.secrets.files import write_secret_file
+from towline_runner.tools.secret_files import write_secret_file
 
 
 @pytest.fixture

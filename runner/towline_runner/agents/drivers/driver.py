@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict
 from towline.protocol.base import Permissions
 from towline_runner.agents.events import AgentEvent, Events, Said, Write
 from towline_runner.agents.record import Message, Plan, Wiring
-from towline_runner.frames import parse_frame
+from towline_runner.keeper.frames import parse_frame
 
 T = TypeVar("T")
 Frame = dict[str, Any]

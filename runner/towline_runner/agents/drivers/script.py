@@ -19,7 +19,7 @@ from towline_runner.agents.limits import ended_with
 from towline_runner.agents.record import Message, Plan, Wiring
 from towline_runner.errors import Refusal
 from towline_runner.keeper.files import Exit
-from towline_runner.processes import describe_exit
+from towline_runner.keeper.processes import describe_exit
 
 # A terminal drops what exceeds its line buffer, which is this small on macOS.
 _TYPEABLE_BYTES = 1000

@@ -17,7 +17,7 @@ from towline_runner.agents.events import Events, LookAgain, Said, TurnEnded, Wri
 from towline_runner.agents.limits import ended_by, ended_with
 from towline_runner.agents.record import Message, Plan, Tui, Wiring
 from towline_runner.keeper.files import Exit, Hook
-from towline_runner.processes import describe_exit
+from towline_runner.keeper.processes import describe_exit
 
 Phase = Literal["opening", "unsent", "pasted", "entered", "turn", "rest"]
 

@@ -1,0 +1,1 @@
+"""What the runner keeps on disk, so that it can be killed at any moment."""

@@ -1,0 +1,1 @@
+"""This machine: what its owner allows, its disk and its logs."""

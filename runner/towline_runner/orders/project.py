@@ -1,0 +1,77 @@
+"""The commands about a repository and its project.toml: setup, runs, tests and trust."""
+
+from functools import partial
+from pathlib import Path
+
+from towline.protocol.commands import InspectRepository
+from towline.protocol.definitions import ReadDefinitions, WriteDefinition
+from towline.protocol.reports import RepositoryInspected
+from towline.protocol.runs import ControlRuns, Prepare
+from towline.protocol.trust import GrantTrust, ProposeProjectFile
+from towline_runner.errors import Refusal
+from towline_runner.orders.definitions import read_files
+from towline_runner.orders.handlers import Conclusion, Given, Handlers
+
+handlers = Handlers()
+
+
+@handlers.of(InspectRepository)
+async def inspect(given: Given, order: InspectRepository) -> Conclusion:
+    if not given.by_owner:
+        raise Refusal("not_owner", "Only a machine's owner may add a repository on it.")
+    facts = await given.repositories.inspect(order)
+    report_files = await read_files(given.shop, facts.path, facts.base)
+
+    def conclude() -> None:
+        given.answer(RepositoryInspected(command=given.command.id, facts=facts))()
+        report_files()
+
+    return conclude
+
+
+@handlers.of(ReadDefinitions)
+async def read_definitions(given: Given, order: ReadDefinitions) -> Conclusion:
+    return await read_files(given.shop, order.repository, order.base)
+
+
+@handlers.of(WriteDefinition)
+async def write(given: Given, order: WriteDefinition) -> Conclusion:
+    from towline_runner.definitions.writing import trust_written, write_definition
+
+    if not given.by_owner:
+        raise Refusal("not_owner", "Only a machine's owner may change the files there.")
+    (grants := given.shop.grants()).check_repository(Path(order.repository))
+    write_definition(given.shop.home, order)
+    if order.text and grants.grant_from_web:
+        trust_written(given.shop.home, order.kind, order.name, order.text, order.trusted_in)
+    return await read_files(given.shop, order.repository, order.base)
+
+
+@handlers.of(ProposeProjectFile)
+async def propose_file(given: Given, order: ProposeProjectFile) -> Conclusion:
+    return await given.repositories.propose_file(Path(order.repository), given.command)
+
+
+@handlers.of(GrantTrust)
+async def grant_trust(given: Given, order: GrantTrust) -> None:
+    given.shop.trust.grant_from_web(order.id, by_owner=given.by_owner)
+
+
+@handlers.of(Prepare)
+async def prepare(given: Given, order: Prepare) -> Conclusion:
+    worktree = await given.attempt.usable_worktree()
+    return partial(given.attempt.preparation.retry, worktree, skip=order.skip)
+
+
+@handlers.of(ControlRuns)
+async def control_runs(given: Given, order: ControlRuns) -> Conclusion:
+    attempt = given.attempt
+    if order.action in ("start", "restart"):
+        if attempt.preparation.is_undone:
+            attempt.preparation.retry(await attempt.usable_worktree())
+            message = "The worktree was cleaned, and is being set up again. Try again after that."
+            raise Refusal("not_set_up", message)
+        if attempt.preparation.is_under_way:
+            raise Refusal("not_set_up", "The worktree is still being set up.")
+    async with attempt.in_worktree:
+        return await attempt.runs.control(await attempt.usable_worktree(), order)

@@ -1,0 +1,1 @@
+"""Making a worktree ready for its agent, as its project file says."""

@@ -1,0 +1,1 @@
+"""What all attempts share: the `Workshop`, and those of its parts that they take turns at."""
