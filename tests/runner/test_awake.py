@@ -41,7 +41,7 @@ def test_sleep_is_held_off_during_work_and_until_it_is_turned_off(held):
 
 def test_it_ends_with_a_runner_that_is_killed(held):
     program = (
-        "import asyncio; from towline_runner.awake import Awake\n"
+        "import asyncio; from towline_runner.workshop.awake import Awake\n"
         "awake = Awake(lambda: 60); awake.touch(); asyncio.run(awake.watch())"
     )
     with subprocess.Popen([sys.executable, "-c", program]) as runner:

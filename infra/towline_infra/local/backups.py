@@ -3,7 +3,6 @@
 The database is compressed. A blob is only ever replaced whole, so a hard link is a copy of it.
 """
 
-import fcntl
 import gzip
 import os
 import re
@@ -18,6 +17,7 @@ from typing import NamedTuple
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.ledger import databases
+from towline_runner.machine.files import locked
 
 HOUR, DAY = 3600, 24 * 3600
 PUT_ASIDE = "put-aside"
@@ -69,8 +69,7 @@ def working(home: Home) -> Iterator[Path]:
     scratch = folder_of(home) / ".partial"
     try:
         folder_of(home).mkdir(mode=0o700, exist_ok=True)
-        with (folder_of(home) / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(folder_of(home) / ".lock"):
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
             try:

@@ -8,7 +8,6 @@ from towline.protocol.actions import Action, ActionNoted
 from towline.protocol.commands import Command
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.trust.claims import Claim
-from towline_runner.trust.desk import WAITING_FOR_TRUST
 from towline_runner.workshop.shop import Workshop
 
 
@@ -37,9 +36,7 @@ class Job:
 
     async def until_trusted(self, claims: list[Claim]) -> None:
         title = f"Trust the step {self.action.node} of the workflow {self.action.workflow}?"
-        await self.shop.trust.wait(
-            title, None, lambda: (None, claims), lambda: self.wait_for(WAITING_FOR_TRUST)
-        )
+        await self.shop.trust.until_trusted(title, None, claims, self.wait_for)
 
     def begin(self) -> None:
         """It may have waited long, and whoever asked may have lost the machine meanwhile."""

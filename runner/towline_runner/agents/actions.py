@@ -65,11 +65,6 @@ def hunks_between(old: str, new: str) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def hunks_of(patch: str) -> str:
-    """A unified diff without its header."""
-    return patch[max(f"\n{patch}".find("\n@@"), 0) :]
-
-
 def recognise(tool: str, given: dict[str, Any], cwd: str) -> Action:
     """For the tools that agents name in their hooks and, in Claude's case, in its frames."""
     path = given.get("file_path") or given.get("filePath") or given.get("path")

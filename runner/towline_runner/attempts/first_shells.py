@@ -37,7 +37,7 @@ async def _open(
     check_shells(shop, record.started_by)
     claims = [terminal_claim(Path(record.start.repository), wanted.command)] * bool(wanted.command)
     title = f"Trust the command of {wanted.title}?"
-    await shop.trust.wait(title, record.id, lambda: (None, claims), lambda: None)
+    await shop.trust.until_trusted(title, record.id, claims, lambda _: None)
     while (worktree := agent.record.worktree) is None:  # noqa: ASYNC110
         await asyncio.sleep(_LOOK_SECONDS)
     await arm_gates(shop, place.ticket, worktree)

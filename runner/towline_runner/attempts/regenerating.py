@@ -5,7 +5,6 @@ generated file keeps its markers, so nothing can land with the base's side alone
 """
 
 import asyncio
-import secrets
 import time
 
 from pydantic import BaseModel
@@ -22,7 +21,6 @@ from towline_runner.project.file import Regenerate
 from towline_runner.project.reading import committed_project
 from towline_runner.runs.scripts import await_end, output_end
 from towline_runner.sessions.place import Place
-from towline_runner.trust.desk import WAITING_FOR_TRUST
 
 _SECONDS = 1800
 _OUTPUT_CHARACTERS = 1500
@@ -80,9 +78,8 @@ class Regeneration:
         shop, title = self._place.shop, "Trust what makes generated files again?"
         claims = [rule.claim(worktree.repository) for rule, _ in due]
         if waiter.command:
-            waiting = lambda: waiter.say(WAITING_FOR_TRUST)  # noqa: E731
             await waiter.wait(
-                shop.trust.wait(title, self._place.attempt, lambda: (None, claims), waiting)
+                shop.trust.until_trusted(title, self._place.attempt, claims, waiter.say)
             )
         if others_are_open or not is_time:
             return False
@@ -111,7 +108,7 @@ class Regeneration:
             waiter.say(f"Making {paths[0]} again")
             line = await steps.line_of(place, worktree, rule.run)
             with place.shop.ledger.transaction():
-                program = place.sides.open(secrets.token_hex(8), "run", "Regenerate", worktree)
+                program = place.sides.open_run("Regenerate", worktree)
                 program.launch(line)
                 self._save(session=program.record.id)
             with place.shop.awake.during(program.record.id):

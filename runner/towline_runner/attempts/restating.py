@@ -47,7 +47,7 @@ def _restate(attempt: Attempt, doubt: Doubt) -> None:
             attempt.report(reports.SessionChanged(session=side, state=program.record.state))
         else:
             attempt.report(reports.SideClosed(session=side))
-    attempt.report(reports.SessionChanged(state=attempt.session.record.state))
+    attempt.session.repeat_state()
     if record.ended:
         if worktree and not worktree_exists(worktree):
             attempt.report(reports.WorktreeRemoved())

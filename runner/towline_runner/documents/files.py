@@ -19,6 +19,7 @@ from towline.protocol.documents import (
     kind_of_file,
 )
 from towline_runner.errors import Refusal
+from towline_runner.machine.files import opened_folder
 
 _MAX_ENTRIES = 20_000
 _SKIPPED = ("node_modules", "__pycache__")
@@ -119,18 +120,8 @@ def _folder_of(root: Path, name: str, *, make: bool = False) -> Iterator[tuple[i
     if not (is_inside(name) and _is_ours(name)):
         raise Refusal("invalid", "That is not the name of a document or an image in the folder.")
     *parts, last = name.split("/")
-    flags = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-    folder = os.open(root, flags)
-    try:
-        for part in parts:
-            if make:
-                with suppress(FileExistsError):
-                    os.mkdir(part, dir_fd=folder)
-            outer, folder = folder, os.open(part, flags, dir_fd=folder)
-            os.close(outer)
+    with opened_folder(root, parts, make=make) as folder:
         yield folder, last
-    finally:
-        os.close(folder)
 
 
 def _read(folder: int, name: str) -> bytes | None:

@@ -18,8 +18,6 @@ from towline_runner.git.layout import lock_for, open_repository
 from towline_runner.git.remote import address_of, fetch_branch, remote_of
 from towline_runner.git.root import repository_root
 
-__all__ = ["fetch_base", "git_problem", "inspect_repository", "repository_root"]
-
 OLDEST_GIT = (2, 38)  # For `merge-tree --write-tree`.
 USUAL_BASES = ({"main", "master", "trunk"}, {"develop", "development", "dev"})
 

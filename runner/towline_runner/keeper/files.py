@@ -103,12 +103,12 @@ class LaunchFiles:
 
     def started(self) -> Started | None:
         values = self._read("started.json")
-        return Started(*values) if values else None  # type: ignore[arg-type]
+        return Started(*values) if values else None
 
     def exit(self) -> Exit | None:
         """Once this is there, the output is complete."""
         values = self._read("exit.json")
-        return Exit(*values) if values else None  # type: ignore[arg-type]
+        return Exit(*values) if values else None
 
     def record(self, fact: Started | Exit) -> None:
         draft = self.folder / "draft"
@@ -191,9 +191,9 @@ class LaunchFiles:
         """Paths and file objects would double the cost of each key's echo."""
         return f"{self.folder}/output.{index}"
 
-    def _read(self, name: str) -> list[object]:
+    def _read(self, name: str) -> list[Any]:
         try:
-            values: list[object] = json.loads((self.folder / name).read_bytes())
+            values: list[Any] = json.loads((self.folder / name).read_bytes())
         except (FileNotFoundError, ValueError):  # A power cut can leave the file empty.
             return []
         return values

@@ -1,1 +1,1 @@
-"""This machine: what its owner allows, its disk and its logs."""
+"""This machine: what its owner allows, its disk, its files and its logs."""

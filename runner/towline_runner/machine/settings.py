@@ -1,6 +1,5 @@
 """`runner.toml`: the last word of this machine's owner. It is read again at each use."""
 
-import fcntl
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from towline.protocol.base import Permissions
 from towline.protocol.presence import is_shared
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand, write_private
+from towline_runner.machine.files import locked
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -169,8 +169,7 @@ def _editing(home: Home, name: str) -> Iterator[tuple[Settings, list[str]]]:
     """Changes one list of the file, and keeps the owner's comments and layout."""
     import tomlkit
 
-    with (home.runner / "settings.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(home.runner / "settings.lock"):
         settings = read_settings(home)
         document = tomlkit.parse(home.machine_settings.read_text(encoding="utf-8-sig"))
         yield settings, document.setdefault(name, [])

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from towline.protocol import commands
-from towline.protocol.reports import Outcome, SessionChanged
+from towline.protocol.reports import Outcome
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.attempts.sightings import watch_afresh
 from towline_runner.errors import Refusal
@@ -27,7 +27,7 @@ async def stop(given: Given, _: commands.Stop) -> Conclusion:
     if attempt.record.worktree is None:
         return await _give_up(attempt)
     # Also when that changed nothing: a server with imported data may believe that it still works.
-    return lambda: attempt.report(SessionChanged(state=attempt.session.record.state))
+    return attempt.session.repeat_state
 
 
 @handlers.of(commands.Abandon, calls_off=True)

@@ -1,5 +1,6 @@
 """The commands about a repository and its project.toml: setup, runs, tests and trust."""
 
+import asyncio
 from functools import partial
 from pathlib import Path
 
@@ -48,8 +49,13 @@ async def write(given: Given, order: WriteDefinition) -> Conclusion:
 
 
 @handlers.of(ProposeProjectFile)
-async def propose_file(given: Given, order: ProposeProjectFile) -> Conclusion:
-    return await given.repositories.propose_file(Path(order.repository), given.command)
+async def propose_file(given: Given, order: ProposeProjectFile) -> Conclusion | None:
+    from towline_runner.project.proposal import wish_for
+
+    trust, repository = given.shop.trust, Path(order.repository)
+    given.shop.grants().check_repository(repository)
+    wish = await asyncio.to_thread(wish_for, repository, trust.store)
+    return partial(trust.ask, wish, given.command.id) if wish else None
 
 
 @handlers.of(GrantTrust)

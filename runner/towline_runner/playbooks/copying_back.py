@@ -8,7 +8,8 @@ from towline_runner.git.cli import Git, refusing_file_errors
 from towline_runner.git.layout import git_dir
 from towline_runner.git.withheld import withheld
 from towline_runner.git.worktree import Worktree
-from towline_runner.playbooks.furnishing import is_within, keep_out_of_git
+from towline_runner.machine.files import has_no_link
+from towline_runner.playbooks.furnishing import keep_out_of_git
 from towline_runner.workspaces.artifacts import Stamps, stamps_of
 
 
@@ -33,14 +34,14 @@ def copy_back(worktree: Worktree, paths: list[str], earlier: list[str], known: S
     source, target, left = worktree.path.resolve(), worktree.repository.resolve(), []
     secrets = withheld(git_dir(source), "secret")
     found = {*_untracked(source, paths), *known.keys() & _untracked(source, earlier)}
-    wanted = [p for p in sorted(found) if p not in secrets and is_within(source, p)]
+    wanted = [p for p in sorted(found) if p not in secrets and has_no_link(source, p)]
     files = (source / path for path in wanted if (source / path).is_file())
     for path, stamp in stamps_of(source, files).items():
         there = stamps_of(target, [target / path]).get(path)
         if stamp in (there, known.get(path)):
             known[path] = stamp
             continue
-        if there not in (None, known.get(path)) or not is_within(target, path):
+        if there not in (None, known.get(path)) or not has_no_link(target, path):
             left.append(path)
             continue
         (target / path).parent.mkdir(parents=True, exist_ok=True)

@@ -14,6 +14,7 @@ from towline_runner.git.layout import git_dir
 from towline_runner.git.own_settings import set_for_worktree
 from towline_runner.git.withheld import withheld, withhold
 from towline_runner.git.worktree import Worktree
+from towline_runner.machine.files import has_no_link
 
 AGENTS_FOLDERS = (".agents", *(one for agent in KNOWN.values() for one in agent.command_folders))
 
@@ -42,12 +43,7 @@ def furnish(worktree: Worktree, playbook: Playbook, agents: list[Agent], made: l
 
 
 def is_free(root: Path, path: str) -> bool:
-    return not os.path.lexists(root / path) and is_within(root, path)
-
-
-def is_within(root: Path, path: str) -> bool:
-    """A repository's link could lead anywhere."""
-    return os.path.realpath(root / path) == str(root / path)
+    return not os.path.lexists(root / path) and has_no_link(root, path)
 
 
 def keep_out_of_git(worktree: Worktree, paths: Iterable[str]) -> None:

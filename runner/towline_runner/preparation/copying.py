@@ -14,6 +14,7 @@ from towline_runner.git.layout import git_dir
 from towline_runner.git.trash import BUILD_OUTPUT
 from towline_runner.git.withheld import withhold
 from towline_runner.git.worktree import Worktree
+from towline_runner.machine.files import has_no_link
 
 MAX_FILES = 100_000
 MAX_BYTES = 5 * 1024**3
@@ -31,7 +32,7 @@ def copy_files(worktree: Worktree, patterns: list[str], called_off: threading.Ev
     wanted = sorted(path for path in found if not os.path.lexists(target / path))
     # Resolving takes most of a small file's time, so each folder is resolved once.
     folders = {path: path.removesuffix("/").rpartition("/")[0] for path in wanted}
-    usable = {f for f in set(folders.values()) if _is_inside(source, f) and _has_no_link(target, f)}
+    usable = {f for f in set(folders.values()) if _is_inside(source, f) and has_no_link(target, f)}
     paths = [p for p in wanted if folders[p] in usable and _is_plain_file(source, p)]
     if len(paths) > MAX_FILES or sum((source / p).stat().st_size for p in paths) > MAX_BYTES:
         limit = f"{MAX_FILES:,} files or {MAX_BYTES // 1024**3} GB"
@@ -90,7 +91,3 @@ def _is_plain_file(root: Path, path: str) -> bool:
 def _is_inside(root: Path, path: str) -> bool:
     real = Path(os.path.realpath(root / path))
     return real.is_relative_to(root) and not real.is_relative_to(root / ".git")
-
-
-def _has_no_link(root: Path, path: str) -> bool:
-    return os.path.realpath(root / path) == str(root / path)

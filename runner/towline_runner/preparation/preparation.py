@@ -6,8 +6,8 @@ short and run again.
 
 import asyncio
 import os
-import secrets
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
@@ -163,7 +163,7 @@ class Preparation:
                 await work()
 
         if project.submodules and (worktree.path / ".gitmodules").exists():
-            filling = lambda: steps.in_thread(lambda _: fill_submodules(worktree))  # noqa: E731
+            filling = partial(steps.in_thread, lambda _: fill_submodules(worktree))
             await do("submodules", "Filling submodules", filling)
         if files := [*project.files, *(play.files(worktree) if play else [])]:
             await do("files", "Copying files", lambda: steps.copy(place, worktree, files))
@@ -194,9 +194,7 @@ class Preparation:
         sides, line = self._place.sides, await steps.line_of(self._place, worktree, *scripts)
         await sides.stop(self._record.setup_session)  # What an earlier try left running.
         with self._shop.ledger.transaction():
-            program = sides.find(self._record.setup_session) or sides.open(
-                secrets.token_hex(8), "run", "Setup", worktree
-            )
+            program = sides.open_run("Setup", worktree, self._record.setup_session)
             program.launch(line)
             self._save(setup_session=program.record.id, setup_launched=True)
         if await program.ended() != 0:

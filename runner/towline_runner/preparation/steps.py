@@ -1,7 +1,6 @@
 """The things that are done to a worktree before its agent comes, and after it has left."""
 
 import asyncio
-import secrets
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -100,7 +99,7 @@ async def clean_up(place: Place, worktree: Worktree) -> None:
             return
         if shop.trust.store.untrusted(project.cleanup_claims(worktree.repository)):
             raise Refusal("untrusted", "Its text is not trusted on this machine.")
-        program = place.sides.open(secrets.token_hex(8), "run", "Cleanup", worktree)
+        program = place.sides.open_run("Cleanup", worktree)
         seconds = shop.limits().cleanup_seconds
         try:
             program.launch(await line_of(place, worktree, project.cleanup))

@@ -2,12 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from towline.protocol.commands import Command, InspectRepository
+from towline.protocol.commands import InspectRepository
 from towline.protocol.reports import RepositoryFacts
 from towline_runner.errors import Refusal
 from towline_runner.git.repository import fetch_base, inspect_repository
@@ -69,14 +68,6 @@ class Repositories:
         await asyncio.to_thread(allow_repository, self._shop.home, Path(facts.path))
         self.keep_fetched(facts.path, facts.base)
         return facts
-
-    async def propose_file(self, repository: Path, command: Command) -> Callable[[], None]:
-        from towline_runner.project.proposal import wish_for
-
-        trust = self._shop.trust
-        self._shop.grants().check_repository(repository)
-        wish = await asyncio.to_thread(wish_for, repository, trust.store)
-        return lambda: trust.ask(wish, command.id) if wish else None
 
     def keep_fetched(self, repository: str, base: str) -> None:
         if self._bases.get(repository) == base:

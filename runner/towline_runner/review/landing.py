@@ -20,7 +20,6 @@ from towline_runner.project.file import ProjectFile
 from towline_runner.project.reading import rules_of
 from towline_runner.review.trial import Trial
 from towline_runner.review.updating import bring_in, finish_generating
-from towline_runner.trust.desk import WAITING_FOR_TRUST
 
 handlers = Handlers()
 
@@ -113,9 +112,7 @@ async def _remote_for(attempt: Attempt, project: ProjectFile, waiter: Waiter) ->
         return None
     claims, title = [push.claim(worktree.repository)], f"Let merges push {worktree.base}?"
     await waiter.wait(
-        attempt.shop.trust.wait(
-            title, attempt.record.id, lambda: (None, claims), lambda: waiter.say(WAITING_FOR_TRUST)
-        )
+        attempt.shop.trust.until_trusted(title, attempt.record.id, claims, waiter.say)
     )
     waiter.say("")
     git = Git(worktree.repository)

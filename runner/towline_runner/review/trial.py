@@ -4,7 +4,6 @@ Its programs are the keeper's, so a new runner goes on with the one that was run
 """
 
 import asyncio
-import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,7 +31,6 @@ from towline_runner.runs.run import time_limit_of, variables_for
 from towline_runner.runs.scripts import await_end, output_end, script_line
 from towline_runner.sessions.place import Place
 from towline_runner.sessions.program import Program
-from towline_runner.trust.desk import WAITING_FOR_TRUST
 
 _SECONDS = 3600
 _READ_CHARACTERS = 200_000
@@ -67,12 +65,8 @@ class Trial:
         claims = ((claim_of(repository, "test", one), one) for one in commands)
         if not (due := {c: one for c, one in claims if not has_passed(ledger, c, merge.tree)}):
             return
-        await self._shop.trust.wait(
-            "Trust what tests a merge?",
-            self._place.attempt,
-            lambda: (None, [*project.worktree_claims(repository), *due]),
-            lambda: self._say(WAITING_FOR_TRUST),
-        )
+        title, needed = "Trust what tests a merge?", [*project.worktree_claims(repository), *due]
+        await self._shop.trust.until_trusted(title, self._place.attempt, needed, self._say)
         onto = f"as merged onto {self._worktree.base}"
         self._say(f"Setting up to test it {onto}")
         if self._record.tree != merge.tree or not worktree_exists(self._scratch):
@@ -148,9 +142,7 @@ class Trial:
         shop.ports.held.discard(self._record.port or 0)
         port = shop.ports.take(self._place.ticket, shop.limits().ports)
         with shop.ledger.transaction():
-            program = sides.find(self._record.session) or sides.open(
-                secrets.token_hex(8), "run", "Merge check", self._scratch
-            )
+            program = sides.open_run("Merge check", self._scratch, self._record.session)
             program.launch(script_line([command.setup, command.command], variables(port)))
             self._save(session=program.record.id, running=name, started_at=time.time(), port=port)
         return program

@@ -1,7 +1,6 @@
 """One run or test, from being asked for until its processes are gone and its port is free."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -156,9 +155,7 @@ class Run:
         scripts, is_run = [command.setup, command.command], state.kind == "run"
         with shop.ledger.transaction():
             title = state.name if is_run else f"Test {state.name}"
-            program = self._program or place.sides.open(
-                secrets.token_hex(8), "run", title, worktree
-            )
+            program = place.sides.open_run(title, worktree, state.session)
             program.launch(script_line(scripts, variables(state.port), interactive=is_run))
             self._change(
                 status="running", detail="", session=program.record.id, started_at=time.time()

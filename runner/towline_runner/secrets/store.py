@@ -1,6 +1,5 @@
 """Secrets by name: in the system's keyring or, where there is none, a file only this user reads."""
 
-import fcntl
 import json
 import re
 import time
@@ -11,6 +10,7 @@ from typing import TypedDict
 from towline.protocol.presence import MAX_SECRETS
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, write_private
+from towline_runner.machine.files import locked
 from towline_runner.secrets.forms import SHORTEST, squeeze
 
 OWN = "towline:"
@@ -117,8 +117,7 @@ class SecretStore:
     @contextmanager
     def _editing(self) -> Iterator[dict[str, Entry]]:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (self._folder / "secrets.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(self._folder / "secrets.lock"):
             yield (entries := self.entries())
             write_private(self._index, json.dumps(entries))
 

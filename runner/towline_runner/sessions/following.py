@@ -1,7 +1,6 @@
 """Follows an agent: what its driver reports becomes its transcript, its requests and its status."""
 
 import asyncio
-import sys
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -14,18 +13,15 @@ from towline_runner.agents.drivers.driver import Answer, Conversation
 from towline_runner.agents.drivers.terminal import Sight
 from towline_runner.agents.drivers.tui import TuiDriver
 from towline_runner.agents.events import AgentEvent, Said, TurnEnded
-from towline_runner.keeper.files import Exit
-from towline_runner.keeper.processes import describe_exit
 from towline_runner.secrets.cutting import clean, one_line
 from towline_runner.sessions import feed
 from towline_runner.sessions.approvals import set_permissions, verdict
 from towline_runner.sessions.records import AgentRecord, Launch
-from towline_runner.sessions.requests import close_request, close_requests, open_request
+from towline_runner.sessions.requests import close_request, open_request
 from towline_runner.sessions.session import BUSY, Session
 from towline_runner.sessions.transcript import Recap, next_entry
 from towline_runner.workshop.shop import Workshop
 
-_ERROR_BYTES = 2000
 # A server that it has left running would keep it from review for ever.
 _JOB_SECONDS = 120
 _WAKE_SECONDS = 5
@@ -270,40 +266,6 @@ class Following(Session[AgentRecord]):
             self._shop.slots.release(self.record.id)
             if before in ("queued", *BUSY):
                 self._on_rest()
-
-    # The end of a process
-
-    def _release(self, launch: Launch) -> None:
-        super()._release(launch)
-        self._shop.drafts.forget(self.record.id)
-        self._shop.lines.hang_up(self.record.id)
-        close_requests(self.record)
-        self.record.rests_at = None
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
-
-    def _last_turn(self, launch: Launch, outcome: Exit) -> TurnEnded | None:
-        """How the process's exit ends its turn, if it was in one."""
-        driver, files = self.record.driver, self._files(launch)
-        if driver and not isinstance(driver, Conversation):
-            return driver.exited(outcome, self._sight)
-        if cut_short := files.read(launch.offset).decode(errors="replace").strip():
-            self._add(Said("raw", cut_short))
-        if self.status not in BUSY:
-            return None
-        if driver and not driver.in_turn:
-            return TurnEnded("completed")
-        errors = self._shop.redactor.data(files.errors.read_bytes())
-        said = errors[-_ERROR_BYTES:].decode(errors="replace").strip()
-        return TurnEnded(
-            "failed", f"The agent {describe_exit(outcome.code)} in mid-turn. {said}".strip()
-        )
-
-    def _drop_driver(self, launch: Launch) -> None:
-        if isinstance(self.record.driver, Conversation):
-            self._files(launch).trim(before=sys.maxsize)
-        self.record.driver = None
 
 
 def _trimmed(offers: Offers) -> Offers:

@@ -1,6 +1,7 @@
 """The sessions that run in an attempt's worktree beside its agent."""
 
 import asyncio
+import secrets
 from collections.abc import Callable
 
 from pydantic import BaseModel
@@ -52,6 +53,10 @@ class Sides:
         with program.saving():
             self._save(reports.SideOpened(session=session, purpose=purpose, title=one_line(title)))
         return program
+
+    def open_run(self, title: str, worktree: Worktree, earlier: str | None = None) -> Program:
+        """The earlier session if that is still open, so that it keeps its tab."""
+        return self.find(earlier or "") or self.open(secrets.token_hex(8), "run", title, worktree)
 
     async def stop(self, session: str) -> None:
         if program := self.find(session):

@@ -8,7 +8,6 @@ from towline_runner.agents.catalog import find_agent
 from towline_runner.agents.drivers.script import Script
 from towline_runner.agents.events import Said, TurnEnded
 from towline_runner.agents.record import Message
-from towline_runner.keeper.files import Exit
 from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions import holds
 from towline_runner.sessions.approvals import permissions_of
@@ -16,7 +15,7 @@ from towline_runner.sessions.following import Following
 from towline_runner.sessions.launching import prepare
 from towline_runner.sessions.records import Launch, Pause
 from towline_runner.sessions.requests import close_requests
-from towline_runner.sessions.session import BUSY, CommandLine
+from towline_runner.sessions.session import CommandLine
 
 GO_ON = "Continue with the ticket."
 
@@ -211,62 +210,3 @@ class Turns(Following):
         self.record.pause = self.record.state.resumes_at = None
         self.record.awaits_slot = False
         self._shop.slots.leave_queue(self.record.id)
-
-    # The end of a process
-
-    def _on_fault(self, launch: Launch, reason: str) -> None:
-        self._drop_driver(launch)
-        self._fail(reason)
-
-    def _on_close(self, launch: Launch, outcome: Exit | None, *, stopped: bool) -> None:
-        record, unread = self.record, self._unread(launch, outcome)
-        if launch.dismissed:
-            self._drop_driver(launch)
-            if self.status in BUSY:
-                self._start_afresh()
-        elif stopped or outcome is None:
-            if not isinstance(record.driver, Script) and record.resumable:
-                self._settle_debts()
-            self._drop_driver(launch)
-            record.before_suspension = None
-            self._show_cut_off(launch, stopped=stopped)
-            return
-        else:
-            ended = self._last_turn(launch, outcome)
-            self._drop_driver(launch)
-            if ended:
-                self._end_turn(ended)
-            elif self.status == "idle" and record.state.mode == "terminal":
-                self._set_status("exited")
-            if unread and not (record.launch or record.pause):
-                record.owed = record.owed or unread
-                self._start_afresh()
-        self._hand_over()
-
-    def _unread(self, launch: Launch, outcome: Exit | None) -> list[Message]:
-        if not isinstance(driver := self.record.driver, Script):
-            return []
-        typed = "".join((outcome.unread if outcome else "", *(one.data for one in launch.unsent)))
-        return driver.unread(self.record.owed, typed)
-
-    def _show_cut_off(self, launch: Launch, *, stopped: bool) -> None:
-        if stopped:
-            self._drop_waiting()
-        if self.status not in (*BUSY, "suspended"):
-            return
-        self.record.count_turn()
-        if stopped:
-            self._add(Said("notice", "Stopped."))
-            self._set_status("stopped")
-        else:
-            doubt = " Your last message may not have reached it." if launch.unsent else ""
-            reason = f"The agent was cut off in mid-turn, as by a restart.{doubt}"
-            self._add(Said("error", reason))
-            self._set_status("interrupted", reason)
-
-    def _drop_waiting(self) -> None:
-        """A plain program finds them in its next prompt file."""
-        while self.record.waiting and isinstance(self.record.driver, Script):
-            self._owe(self.record.waiting[0])
-        while self.record.waiting:
-            self._add(Said("notice", f"Not sent: {self.record.waiting.pop(0).text}"))

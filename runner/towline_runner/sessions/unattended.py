@@ -5,9 +5,9 @@ import time
 from towline.protocol.reports import SessionStatus
 from towline_runner.agents.drivers.driver import Answer, Conversation
 from towline_runner.agents.events import Asked, Said
+from towline_runner.sessions.closing import Closing
 from towline_runner.sessions.records import OpenRequest
 from towline_runner.sessions.requests import close_request
-from towline_runner.sessions.turns import Turns
 
 _AWAITED_RESET_SECONDS = 6 * 3600
 _NOBODY_THERE = (
@@ -16,7 +16,7 @@ _NOBODY_THERE = (
 )
 
 
-class Unattended(Turns):
+class Unattended(Closing):
     def take_up(self) -> None:
         self._keep_awake()
         super().take_up()

@@ -1,7 +1,6 @@
 """Does with secrets what a person has allowed an agent. Each gives its result in words."""
 
 import asyncio
-import secrets
 from dataclasses import replace
 
 from towline.protocol.secrets import RunWithSecrets, WriteSecretFile
@@ -21,7 +20,7 @@ async def run_with_secrets(place: Place, worktree: Worktree, chore: RunWithSecre
         raise Refusal("bad_path", f"There is no folder {chore.folder} in the worktree.")
     values = {name: await asyncio.to_thread(shop.secrets.require, name) for name in chore.secrets}
     line = script_line([chore.command], await worktree_variables(place.ticket, worktree) | values)
-    program = place.sides.open(secrets.token_hex(8), "run", "With secrets", worktree)
+    program = place.sides.open_run("With secrets", worktree)
     try:
         program.launch(replace(line, cwd=folder))
         try:

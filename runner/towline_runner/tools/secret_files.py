@@ -12,6 +12,7 @@ from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git, refusing_file_errors
 from towline_runner.git.layout import git_dir
 from towline_runner.git.withheld import withheld, withhold
+from towline_runner.machine.files import has_no_link, opened_folder
 
 
 def place_in(worktree: Path, relative: str) -> Path:
@@ -20,7 +21,7 @@ def place_in(worktree: Path, relative: str) -> Path:
     path = root.joinpath(*parts)
     if not path.is_relative_to(root) or {"..", ".git"} & {part.lower() for part in parts}:
         raise Refusal("bad_path", f"{relative} is not inside the worktree and outside .git.")
-    if os.path.realpath(path) != str(path):
+    if not has_no_link(root, path):
         raise Refusal("bad_path", f"{relative} is, or lies behind, a symbolic link.")
     return path
 
@@ -51,18 +52,10 @@ def write_secret_file(worktree: Path, relative: str, text: str, *, append: bool)
 
 @contextmanager
 def _appending(root: Path, path: Path, mode: int, *, empty: bool = False) -> Iterator[IO[bytes]]:
-    """At the start of a line. Each folder is opened in turn, so none can be swapped for a link."""
-    folder = os.open(root, os.O_DIRECTORY)
-    try:
-        for part in path.relative_to(root).parts[:-1]:
-            if not os.access(part, os.F_OK, dir_fd=folder):
-                os.mkdir(part, dir_fd=folder)
-            outer, folder = folder, os.open(part, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
-            os.close(outer)
+    """At the start of a line."""
+    with opened_folder(root, path.relative_to(root).parts[:-1], make=True) as folder:
         flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW | os.O_NONBLOCK
         descriptor = os.open(path.name, flags, mode, dir_fd=folder)
-    finally:
-        os.close(folder)
     with os.fdopen(descriptor, "ab") as file:
         found = os.fstat(descriptor)
         if not stat.S_ISREG(found.st_mode) or found.st_nlink > 1:

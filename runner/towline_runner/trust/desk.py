@@ -70,6 +70,12 @@ class TrustDesk:
         finally:
             self._stop_waiting(asked)
 
+    async def until_trusted(
+        self, title: str, attempt: str | None, claims: list[Claim], say: Callable[[str], None]
+    ) -> None:
+        """For claims that cannot change. `say` is told what is waited for."""
+        await self.wait(title, attempt, lambda: (None, claims), lambda: say(WAITING_FOR_TRUST))
+
     def ask(self, wish: Wish, command: str | None = None) -> None:
         """Asking again brings back an item that was dismissed."""
         if wish.id not in self._wishes and len(self._wishes) >= _MAX_WISHES:

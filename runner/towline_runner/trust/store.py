@@ -1,6 +1,5 @@
 """`trusted.json`, and the list of what waits to get into it. Both are read again at each use."""
 
-import fcntl
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, write_private
+from towline_runner.machine.files import locked
 from towline_runner.trust.claims import Claim, fingerprint
 
 
@@ -72,8 +72,7 @@ class TrustStore:
     @contextmanager
     def _editing(self) -> Iterator[list[Claim]]:
         self._lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._lock.open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(self._lock):
             yield (trusted := self.trusted())
             write_private(self._file, json.dumps([claim._asdict() for claim in trusted], indent=2))
 

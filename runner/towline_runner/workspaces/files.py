@@ -4,8 +4,7 @@ import base64
 import os
 import re
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
@@ -22,6 +21,7 @@ from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git, printable, refusing_file_errors
 from towline_runner.git.layout import git_dir
 from towline_runner.git.withheld import withheld
+from towline_runner.machine.files import opened_folder
 from towline_runner.secrets.redactor import Redactor
 
 _SECRET_NAME = re.compile(
@@ -91,17 +91,8 @@ def _is_secret(root: Path, real: Path, found: os.stat_result) -> bool:
     return Git(root).run("cat-file", "-e", f"HEAD:{real.relative_to(root)}").code != 0
 
 
-@contextmanager
-def _opened(root: Path, real: Path) -> Iterator[BinaryIO]:
-    """Each folder is opened in turn, so none can be swapped for a link after it was checked."""
-    *folders, name = real.relative_to(root).parts
-    folder = os.open(root, os.O_DIRECTORY)
-    try:
-        for part in folders:
-            outer, folder = folder, os.open(part, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
-            os.close(outer)
+def _opened(root: Path, real: Path) -> BinaryIO:
+    *parts, name = real.relative_to(root).parts
+    with opened_folder(root, parts) as folder:
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    finally:
-        os.close(folder)
-    with os.fdopen(descriptor, "rb") as file:
-        yield file
+    return os.fdopen(descriptor, "rb")
