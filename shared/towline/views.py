@@ -35,6 +35,10 @@ class Page(View, Generic[ViewT]):
     """Pass it as `after` to go on."""
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
 def refuse_if_riddled(error: ValidationError) -> None:
     if (count := error.error_count()) > _FAULTS_SPELLED_OUT:
         raise Invalid(f"It is wrong in {count:,} places. Send a small part, to learn how.")

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from towline.errors import NotFound, TooOften, TowlineError
+from towline.hook_calls import Receipt
 from towline.pulls import hooks
 from towline.services import Services
-from towline.views import View
 from towline.workflows import deliveries
 from towline_functions.statuses import status_of
 
-Receiver = Callable[[Services, str, Mapping[str, str], bytes], View]
+Receiver = Callable[[Services, str, Mapping[str, str], bytes], Receipt]
 RECEIVERS: dict[str, Receiver] = {deliveries.PATH: deliveries.receive} | dict.fromkeys(
     hooks.PATHS, hooks.receive
 )

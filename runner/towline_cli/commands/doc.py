@@ -1,7 +1,6 @@
 """Documents: writing, finding and linking them, their versions, and their folder."""
 
 import sys
-import time
 from base64 import b64encode
 from itertools import islice
 from pathlib import Path
@@ -9,8 +8,16 @@ from typing import BinaryIO
 
 import click
 
-from towline_cli.client import Client, segment, with_query
-from towline_cli.commands.project import one_project, project_option
+from towline_cli.client import Client, with_query
+from towline_cli.commands.doc_options import (
+    document_path,
+    project_key,
+    ticket_option,
+    version_option,
+    warn,
+    when,
+)
+from towline_cli.commands.project import project_option
 from towline_cli.commands.tracker import save_attachment, to_option
 from towline_cli.editor import edited
 from towline_cli.output import Json, json_option, key_argument, note, one_line, show, table
@@ -23,19 +30,6 @@ _MAX_BYTES = 4_000_000
 _TYPES = {".md": "doc", ".markdown": "doc", ".txt": "doc"} | dict.fromkeys(
     (".xlsx", ".csv", ".tsv"), "sheet"
 )
-
-version_option = click.option("--version", type=click.IntRange(1), help="Default: the latest.")
-ticket_option = click.option(
-    "--ticket", "tickets", metavar="KEY", multiple=True, help="Link it to this ticket."
-)
-
-
-def document_path(key: str, rest: str = "") -> str:
-    return f"documents/{segment(key)}/{rest}".rstrip("/")
-
-
-def when(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
 @app.command("list")
@@ -324,32 +318,9 @@ def folder(path: Path | None, project: str | None, off: bool, as_json: bool) -> 
     show(client.get(route), as_json, describe)
 
 
-def project_key(client: Client, named: str | None, tickets: tuple[str, ...] = ()) -> str:
-    if tickets and not named:
-        return tickets[0].partition("-")[0]
-    return one_project(client, named).rpartition("/")[2]
-
-
 def _change(key: str, as_json: bool, outcome: str, **change: object) -> None:
     document = Client().call("PATCH", document_path(key), change)
     show(document, as_json, lambda _: f"{document['key']} {outcome}.")
-
-
-def warn(document: Json) -> None:
-    key, standing = document["key"], document["standing"]
-    warnings = (
-        document["deleted"] and f"{key} is deleted.",
-        standing["problem"],
-        standing["waiting_for"] and f"Not yet in its file. {standing['waiting_for']}",
-        document["displaced"]
-        and f"Its file was changed at the same time as version {document['displaced']}, which "
-        "gave way and is kept.",
-        document["from_outside"]
-        and f"It holds text from outside. `towline doc admit {key} {document['revision']}` lets "
-        "all agents read it.",
-    )
-    for warning in filter(None, warnings):
-        note(warning)
 
 
 def _read(file: BinaryIO) -> bytes:

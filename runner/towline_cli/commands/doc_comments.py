@@ -5,7 +5,7 @@ from textwrap import indent
 import click
 
 from towline_cli.client import Client
-from towline_cli.commands.doc import document_path, when
+from towline_cli.commands.doc_options import document_path, when
 from towline_cli.editor import edited
 from towline_cli.output import Json, json_option, key_argument, one_line, show
 

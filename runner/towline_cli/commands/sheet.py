@@ -8,7 +8,7 @@ import sys
 import click
 
 from towline_cli.client import Client, segment, with_query
-from towline_cli.commands.doc import project_key, ticket_option, version_option, warn
+from towline_cli.commands.doc_options import project_key, ticket_option, version_option, warn
 from towline_cli.commands.project import project_option
 from towline_cli.commands.tracker import save_attachment, to_option
 from towline_cli.output import Json, json_option, key_argument, one_line, show, table

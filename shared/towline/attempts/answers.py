@@ -20,7 +20,7 @@ from towline.protocol.tools import quoted
 from towline.sessions.records import Session
 from towline.sessions.requests import as_decision
 from towline.store.transaction import Transaction
-from towline.tickets.records import Status
+from towline.tickets.work import Status
 
 
 def act_on_answer(tx: Transaction, event: ItemAnswered) -> None:

@@ -2,6 +2,7 @@
 
 from towline.attempts.records import Attempt
 from towline.errors import WrongState
+from towline.projects.keys import project_of
 from towline.projects.records import Project, find_project
 from towline.protocol.commands import Pause
 from towline.protocol.reports import SessionStatus
@@ -44,4 +45,4 @@ def let_go_on(tx: Transaction, attempt: Attempt) -> None:
 
 
 def _project_of(tx: Transaction, attempt: Attempt) -> Project:
-    return find_project(tx, attempt.ticket.rpartition("-")[0])
+    return find_project(tx, project_of(attempt.ticket))

@@ -5,7 +5,7 @@ from typing import Literal
 from towline.attempts.records import Attempt, AttemptState, StallReason
 from towline.protocol.reports import SessionState
 from towline.store.tasks import News
-from towline.tickets.records import Status
+from towline.tickets.work import Status
 
 _UNDER_WAY: tuple[Status, ...] = ("queued", "starting", "working", "needs_you")
 _HALTS: tuple[Status, ...] = ("paused", "suspended", "interrupted", "stopped", "failed")

@@ -15,7 +15,8 @@ from towline.runners.mailbox import give
 from towline.runners.records import RUNNERS
 from towline.store.reader import Reader
 from towline.store.transaction import Transaction
-from towline.tickets.records import Action, Status, check_in_play, find_ticket
+from towline.tickets.records import check_in_play, find_ticket
+from towline.tickets.work import Action, Status
 
 # For the audit log. The Inbox tells of answers itself.
 _DEEDS = {

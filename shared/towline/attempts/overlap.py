@@ -2,7 +2,7 @@
 
 from towline.protocol.base import Model
 from towline.protocol.review import Area
-from towline.tickets.records import Overlaps
+from towline.tickets.work import Overlaps
 
 _KEYS_ON_A_CARD = 5
 

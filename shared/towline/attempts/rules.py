@@ -3,7 +3,7 @@
 from towline.attempts.records import AT_REST, Attempt
 from towline.inbox.items import DISMISS, Choice, Request, Topic
 from towline.protocol.reports import SessionState
-from towline.tickets.records import Action, Status
+from towline.tickets.work import Action, Status
 
 HAND_TO_AGENT = Choice(id="agent", label="Hand to the agent")
 HAVE_IT_MENDED = Choice(id="mend", label="Hand to the agent")

@@ -5,7 +5,8 @@ from towline.attempts.records import Attempt
 from towline.attempts.rules import actions_of, most_pressing
 from towline.sessions.records import Session
 from towline.store.reader import Reader
-from towline.tickets.records import Action, Card, Ticket, Work
+from towline.tickets.records import Card, Ticket
+from towline.tickets.work import Action, Work
 
 _DETAIL_CHARACTERS = 200
 

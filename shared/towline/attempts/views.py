@@ -16,20 +16,9 @@ from towline.runners.presence import offline_notice
 from towline.sessions.records import Session, SessionView
 from towline.store.reader import Reader
 from towline.store.store import Store
-from towline.tickets.records import (
-    Action,
-    Attachment,
-    Card,
-    Face,
-    Flow,
-    Hold,
-    Link,
-    PullBadge,
-    Status,
-    Ticket,
-    find_ticket,
-)
+from towline.tickets.records import Attachment, Card, Face, Hold, Link, Ticket, find_ticket
 from towline.tickets.search import Filter, page_of_tickets
+from towline.tickets.work import Action, Flow, PullBadge, Status
 from towline.views import Page, View
 
 

@@ -8,6 +8,7 @@ from towline.notifications.channels import LEAST_LEVEL, LISTENERS, channels_of, 
 from towline.notifications.notes import Note, note_of, summary_of
 from towline.notifications.outbox import post
 from towline.notifications.preferences import preferences_of
+from towline.projects.keys import project_of
 from towline.protocol.base import Model
 from towline.runners.access import Access
 from towline.store.records import DAY, Partition, Record, Ref, new_id
@@ -31,7 +32,7 @@ class Message(Model):
 
     @classmethod
     def about(cls, item: Item) -> "Message":
-        project = (item.request.ticket or "").rpartition("-")[0]
+        project = project_of(item.request.ticket or "")
         return cls(note=note_of(item), section=item.request.section, project=project, item=item.id)
 
 

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from towline.inbox.items import Section
 from towline.projects.records import find_project
+from towline.protocol.zones import known_zone
 from towline.store.reader import Reader
 from towline.store.records import Record, Ref
 from towline.store.transaction import Transaction
@@ -25,14 +26,7 @@ DEFAULT_LEVELS: dict[Section, Level] = {
 }
 
 
-def _known_zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (LookupError, ValueError, OSError):
-        raise ValueError("must be a time zone, such as Europe/Paris") from None
-
-
-Zone = Annotated[Name, AfterValidator(_known_zone)]
+Zone = Annotated[Name, AfterValidator(known_zone)]
 _Clock = Annotated[str, Field(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")]
 
 

@@ -7,10 +7,11 @@ from towline.attempts.records import Attempt
 from towline.attempts.roster import read_roster
 from towline.attempts.views import items_of
 from towline.inbox.items import OPEN_ITEMS
+from towline.projects.keys import project_of
 from towline.projects.records import Project
 from towline.runners.records import RUNNERS, Runner
 from towline.store.reader import Reader
-from towline.tickets.records import Status
+from towline.tickets.work import Status
 
 UNANSWERED_SECONDS = 600
 
@@ -55,7 +56,7 @@ def read_load(reader: Reader, project: str) -> Load:
         if (after := page.next) is None:
             break
     return Load(
-        [one for one in attempts if one.ticket.rpartition("-")[0] == project],
+        [one for one in attempts if project_of(one.ticket) == project],
         Counter(one.runner for one in attempts if is_running(one)),
     )
 

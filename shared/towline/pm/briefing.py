@@ -8,7 +8,7 @@ from towline.accounts.users import find_user
 from towline.inbox.items import OPEN_ITEMS, Item
 from towline.pm.records import Manager
 from towline.projects.records import PROJECTS, is_a_pms
-from towline.protocol.base import visible
+from towline.protocol.base import without_invisible
 from towline.store.reader import Reader
 from towline.tickets.board import CardView, read_overview
 from towline.tickets.records import STAGE_NAMES
@@ -85,4 +85,4 @@ def _item(item: Item) -> str:
 
 
 def _line(text: str) -> str:
-    return " ".join(visible(text).split())[:_LINE_CHARACTERS]
+    return " ".join(without_invisible(text).split())[:_LINE_CHARACTERS]

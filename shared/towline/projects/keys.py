@@ -8,6 +8,11 @@ from collections.abc import Container
 KEY_PATTERN = "[A-Z][A-Z0-9]{0,9}"
 
 
+def project_of(ticket: str) -> str:
+    """APP for APP-12."""
+    return ticket.rpartition("-")[0]
+
+
 def suggest_key(name: str, taken: Container[str]) -> str:
     """The initials of several words, or the start of one."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().upper()

@@ -32,6 +32,6 @@ class Failure(Model):
     files: list[str] = []
 
 
-def visible(text: str) -> str:
+def without_invisible(text: str) -> str:
     """So that nothing hides from a person behind a mark that is invisible or turns the writing."""
     return "".join(mark for mark in text if mark.isprintable() or mark in "\n\t")

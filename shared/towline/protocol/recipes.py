@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +19,7 @@ from pydantic_core import PydanticCustomError
 
 from towline.protocol.base import Handle, Model, Permissions
 from towline.protocol.definitions import Script, Text, Values
+from towline.protocol.zones import known_zone
 
 MAX_ROSTER = 12
 GATE_SECONDS = 300
@@ -61,13 +61,6 @@ def workflow_name(kind: str, name: str) -> str:
 
 def _word(value: object) -> object:
     return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
-
-
-def _zone(name: str) -> str:
-    try:
-        return ZoneInfo(name).key
-    except (LookupError, ValueError, OSError):
-        raise ValueError("must be a time zone, such as Europe/Paris") from None
 
 
 def wrong(key: str, cause: str) -> PydanticCustomError:
@@ -170,7 +163,7 @@ class Schedule(Recipe):
     recurrence: Annotated[Recurrence, Word] = "none"
     start_at: datetime | None = None
     cron: str = ""
-    timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
+    timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     trigger: Scheduled
     project_root: str = ""
     root: bool = True

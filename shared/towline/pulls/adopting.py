@@ -7,6 +7,7 @@ from towline.attempts.start import StartOptions
 from towline.errors import Invalid, WrongState
 from towline.forges.connections import Repository, repository_of
 from towline.forges.facts import Pull
+from towline.projects.keys import project_of
 from towline.projects.records import find_project
 from towline.pulls.polling import pulls_in_flight
 from towline.pulls.pushing import pull_of
@@ -49,7 +50,7 @@ def options_for(pull: Pull, options: OptionsT) -> OptionsT:
 def adopt(tx: Transaction, key: str, repository: Repository, seen: Pull) -> None:
     """For the attempt that has just been started at its head."""
     attempt = attempt_of(tx, key)
-    for other in pulls_in_flight(tx, attempt.ticket.rpartition("-")[0]):
+    for other in pulls_in_flight(tx, project_of(attempt.ticket)):
         if other.seen and other.seen.number == seen.number:
             raise WrongState(f"Pull request {seen.number} is that of {other.ticket} already.")
     pull = pull_of(tx, attempt, repository)

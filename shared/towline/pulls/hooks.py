@@ -6,24 +6,22 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
-from urllib.parse import unquote_plus
 
-from towline.errors import NotFound, Unauthorized
+from towline.errors import Unauthorized
+from towline.hook_calls import UNKNOWN, Receipt, find_hook, payload_of
 from towline.protocol.forges import FORGE_KINDS
 from towline.services import Services
 from towline.signatures import unsealed, verify
 from towline.store.reader import Reader
-from towline.store.records import DAY, DIRECTORY, Record, Ref
+from towline.store.records import DAY, Record, Ref
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
-from towline.views import View
 
 PATHS = tuple(f"/hooks/{kind}/" for kind in FORGE_KINDS)
 
 _REMEMBERED_DAYS = 3
 _NOTED_EVERY_SECONDS = 60
 _NAMED = 20
-_UNKNOWN = "There is no such webhook."
 _NUMBERS = ("pull_request.number", "issue.number", "merge_request.iid", "object_attributes.iid")
 _COMMITS = (
     *("sha", "after", "check_run.head_sha", "check_suite.head_sha", "workflow_run.head_sha"),
@@ -78,18 +76,12 @@ class ForgeCalled(Event):
     commits: list[str]
 
 
-class Taken(View):
-    repeat: bool
-
-
 def hook_of(reader: Reader, project: str) -> ForgeHook | None:
     return reader.get(ForgeHook.at(project))
 
 
-def receive(services: Services, hook_id: str, headers: Mapping[str, str], body: bytes) -> Taken:
-    if not (hook_id.isalnum() and len(hook_id) <= 64):
-        raise NotFound(_UNKNOWN)
-    address = services.store(DIRECTORY).require(HookAddress.at(hook_id), _UNKNOWN)
+def receive(services: Services, hook_id: str, headers: Mapping[str, str], body: bytes) -> Receipt:
+    address = find_hook(services, HookAddress, hook_id)
     secret = unsealed(services.vault.unseal, address.team, address.sealed_secret)
     delivery = _verify(secret, headers, body, services.clock())
     delivered = Delivered(digest=hashlib.sha256(f"{hook_id} {delivery}".encode()).hexdigest())
@@ -104,16 +96,16 @@ def receive(services: Services, hook_id: str, headers: Mapping[str, str], body: 
     )
     called.commits = [commit[:64] for commit in called.commits]
 
-    def take(tx: Transaction) -> Taken:
+    def take(tx: Transaction) -> Receipt:
         if tx.get(delivered.ref):
-            return Taken(repeat=True)
+            return Receipt(repeat=True)
         tx.put(delivered.model_copy(update={"expires_at": tx.now + _REMEMBERED_DAYS * DAY}))
-        hook = tx.require(ForgeHook.at(address.project), _UNKNOWN)
+        hook = tx.require(ForgeHook.at(address.project), UNKNOWN)
         if (hook.called_at or 0) < tx.now - _NOTED_EVERY_SECONDS:
             hook.called_at = tx.now
             tx.put(hook)
         tx.emit(called)
-        return Taken(repeat=False)
+        return Receipt(repeat=False)
 
     return services.store(address.team).transact(take)
 
@@ -128,9 +120,8 @@ def _verify(secret: str, headers: Mapping[str, str], body: bytes, now: float) ->
 
 
 def _parsed(body: bytes) -> Any:
-    text = body.decode(errors="replace")
     with suppress(ValueError, RecursionError):
-        return json.loads(unquote_plus(text[8:]) if text.startswith("payload=") else text)
+        return json.loads(payload_of(body.decode(errors="replace")))
     return None
 
 

@@ -5,12 +5,13 @@ from typing import Literal
 from towline.errors import NotFound
 from towline.forges.connections import CONNECTIONS, Repository
 from towline.forges.facts import Check, Pull, PullEdit
+from towline.projects.keys import project_of
 from towline.protocol.base import MergeStrategy, Model
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, Text
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
-from towline.tickets.records import Checks
+from towline.tickets.work import Checks
 
 _STAMP_SECONDS = 1.5
 
@@ -135,7 +136,7 @@ class PullRequest(Record):
 
     @property
     def project(self) -> str:
-        return self.ticket.rpartition("-")[0]
+        return project_of(self.ticket)
 
 
 class InFlight(Record):

@@ -4,7 +4,7 @@ from towline.attempts.records import Attempt
 from towline.forges.facts import Remark
 from towline.inbox.answers import ItemAnswered
 from towline.inbox.items import OPEN_ITEMS, Choice, Request, close_item, open_item
-from towline.protocol.base import visible
+from towline.protocol.base import without_invisible
 from towline.pulls.news import Remarked
 from towline.pulls.records import PullRequest
 from towline.pulls.standing import naming
@@ -73,7 +73,7 @@ def _worded(pull: PullRequest, remarks: list[Remark]) -> str:
             f" on {remark.path}{f':{remark.line}' if remark.line else ''}" if remark.path else ""
         )
         asks = ", asking for changes" * (remark.verdict == "changes_requested")
-        return f"{remark.author.login}{where}{asks}:\n{visible(remark.text).strip()}"
+        return f"{remark.author.login}{where}{asks}:\n{without_invisible(remark.text).strip()}"
 
     whole = "\n\n".join(map(worded, remarks))
     rest = f"\n\nThere is more at {pull.seen.url if pull.seen else ''}" * (len(whole) > _CHARACTERS)

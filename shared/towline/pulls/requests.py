@@ -11,6 +11,7 @@ from towline.attempts.records import Attempt
 from towline.errors import WrongState
 from towline.forges.connections import Repository, repository_of
 from towline.forges.facts import PullEdit
+from towline.projects.keys import project_of
 from towline.projects.records import find_project
 from towline.protocol.base import Failure
 from towline.pulls.pushing import MAX_BODY_CHARACTERS, pull_of, push
@@ -37,7 +38,7 @@ class PullText(Input):
 
 
 def forge_of(reader: Reader, attempt: Attempt) -> Repository | None:
-    return repository_of(reader, find_project(reader, attempt.ticket.rpartition("-")[0]))
+    return repository_of(reader, find_project(reader, project_of(attempt.ticket)))
 
 
 def publish(tx: Transaction, key: str, text: PullText) -> JobView:

@@ -7,7 +7,7 @@ from towline.attempts.records import Attempt
 from towline.attempts.settle import settle
 from towline.pulls.records import PullRequest
 from towline.store.transaction import Transaction
-from towline.tickets.records import PullBadge
+from towline.tickets.work import PullBadge
 
 
 def save_pull(tx: Transaction, pull: PullRequest) -> None:

@@ -6,7 +6,7 @@ from towline.forges.facts import Check, Mergeability
 from towline.pulls.records import PullRequest, Verdict
 from towline.pulls.standing import badge_of
 from towline.store.reader import Reader
-from towline.tickets.records import PullBadge
+from towline.tickets.work import PullBadge
 from towline.views import View
 
 

@@ -16,7 +16,7 @@ from towline.pulls.ci import Ci
 from towline.pulls.news import ChecksFailed
 from towline.pulls.records import PullRequest, Verdict
 from towline.store.store import Store
-from towline.tickets.records import Checks
+from towline.tickets.work import Checks
 
 OWN_MARK = "<!-- towline -->"
 """Ends what Towline itself writes on a forge, which it writes under a person's name."""

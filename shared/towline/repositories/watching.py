@@ -10,7 +10,7 @@ from towline.errors import Busy, TowlineError
 from towline.forges.connections import repository_of
 from towline.forges.facts import Issue, PullLine
 from towline.projects.records import Project, find_project
-from towline.protocol.base import visible
+from towline.protocol.base import without_invisible
 from towline.pulls.hooks import ForgeCalled
 from towline.pulls.polling import pace_of
 from towline.repositories import news
@@ -189,12 +189,12 @@ def _unknown(watch: Watch, kind: str, newest_first: list[str]) -> list[str]:
 
 
 def _text_of(project: Project, one: Issue | PullLine) -> dict[str, str]:
-    body = visible(one.body)
+    body = without_invisible(one.body)
     rest = f"\n\nThere is more at {one.url}" * (len(body) > _TEXT_CHARACTERS)
     return {
         "project": project.key,
         "url": one.url,
-        "title": " ".join(visible(one.title).split())[:300] or "Untitled",
+        "title": " ".join(without_invisible(one.title).split())[:300] or "Untitled",
         "body": body[:_TEXT_CHARACTERS] + rest,
         "author": one.author.login,
     }

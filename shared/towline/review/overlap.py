@@ -4,6 +4,7 @@ from towline.attempts.overlap import Neighbour, Overlap
 from towline.attempts.records import Attempt
 from towline.attempts.reports import reported_attempt
 from towline.attempts.settle import settle
+from towline.projects.keys import project_of
 from towline.protocol.reports import AttemptEnded, Report
 from towline.protocol.review import Footprint, FootprintChanged
 from towline.store.records import Partition, Record, Ref
@@ -26,7 +27,7 @@ class StoredFootprint(Record):
 
     @property
     def ref(self) -> Ref["StoredFootprint"]:
-        return footprints_of(_project_of(self.ticket))[self.attempt]
+        return footprints_of(project_of(self.ticket))[self.attempt]
 
 
 class FootprintsChanged(Event):
@@ -39,7 +40,7 @@ def record_footprint(tx: Transaction, runner: str, report: Report) -> None:
     if not isinstance(fact := report.fact, FootprintChanged | AttemptEnded):
         return
     attempt = reported_attempt(tx, runner, report)
-    project = _project_of(attempt.ticket)
+    project = project_of(attempt.ticket)
     stored = tx.get(footprints_of(project)[attempt.id])
     if isinstance(fact, FootprintChanged) and attempt.state == "active":
         names = {"attempt": attempt.id, "ticket": attempt.ticket, "base": attempt.base}
@@ -109,7 +110,3 @@ def _compare_soon(tx: Transaction, project: str) -> None:
 
 def footprints_of(project: str) -> Partition[StoredFootprint]:
     return Partition(StoredFootprint, project)
-
-
-def _project_of(ticket: str) -> str:
-    return ticket.rpartition("-")[0]

@@ -11,6 +11,7 @@ from towline.runners.jobs import JobView
 from towline.runners.mailbox import give
 from towline.store.transaction import Transaction
 from towline.tickets.timeline import note
+from towline.views import plural
 
 TEST_SECONDS = 3600
 
@@ -41,7 +42,7 @@ def approvals_wanted(project: Project, review: Review) -> str | None:
     """Why the version that was read last needs another person's approval."""
     given = len(review.approvers_of(review.read))
     if given < project.approvals:
-        wanted = f"{project.approvals} approval{'s' * (project.approvals > 1)}"
+        wanted = plural(project.approvals, "approval")
         return f"{project.key} wants {wanted} of these exact changes, and they have {given}."
     if project.green_tests and not given and _result(review) == "no_tests":
         return (

@@ -33,7 +33,7 @@ from towline.runners.mailbox import give_for_team
 from towline.store.records import new_id
 from towline.store.transaction import Transaction
 from towline.tickets.timeline import note
-from towline.views import Input, Prose, View
+from towline.views import Input, Prose, View, plural
 
 _APPROVALS_KEPT = 20
 _DEEDS: dict[Verdict, str] = {
@@ -167,7 +167,7 @@ def _approve(tx: Transaction, attempt: Attempt, version: str) -> None:
 
 def _moment(tx: Transaction, attempt: Attempt, verdict: Verdict, count: int) -> str:
     at = f" at {(review_of(tx, attempt).head or '')[:10]}" if verdict == "approve" else ""
-    return _DEEDS[verdict] + at + (f", with {count} comment{'s' * (count > 1)}" if count else "")
+    return _DEEDS[verdict] + at + (f", with {plural(count, 'comment')}" if count else "")
 
 
 def _deliver(tx: Transaction, attempt: Attempt, submission: Submission) -> JobView:

@@ -13,7 +13,7 @@ from towline.review.records import (
 )
 from towline.runners.access import Access
 from towline.store.reader import Reader
-from towline.tickets.records import Action
+from towline.tickets.work import Action
 from towline.views import Page, View
 
 _PAGE_SUBMISSIONS = 10

@@ -5,7 +5,6 @@ from towline.runners.access import Access
 from towline.store.reader import Reader
 from towline.tickets.records import (
     STAGES,
-    Action,
     Card,
     Face,
     Hold,
@@ -13,10 +12,10 @@ from towline.tickets.records import (
     Stage,
     Tally,
     Ticket,
-    Work,
     column,
     find_tally,
 )
+from towline.tickets.work import Action, Work
 from towline.views import Page, View
 
 FIRST_PAGE_CARDS = 30

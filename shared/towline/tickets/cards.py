@@ -14,11 +14,11 @@ from towline.tickets.records import (
     Stage,
     Tally,
     Ticket,
-    Work,
     column,
     find_tally,
     find_ticket,
 )
+from towline.tickets.work import Work
 
 _FACE = tuple(Face.model_fields)
 

@@ -4,8 +4,9 @@ from towline.projects.records import find_project
 from towline.store.records import sortable
 from towline.store.store import Store
 from towline.tickets.index import entries_of
-from towline.tickets.records import Flow, Priority, PullBadge, Stage, Status, column
+from towline.tickets.records import Priority, Stage, column
 from towline.tickets.search import Filter, matching
+from towline.tickets.work import Flow, PullBadge, Status
 from towline.views import Page, View
 
 _PAGE_LINES = 10_000

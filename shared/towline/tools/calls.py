@@ -10,6 +10,7 @@ from towline.attempts.records import Attempt
 from towline.documents.records import find_document
 from towline.errors import Forbidden, Invalid
 from towline.personas.records import LockedDown, Persona, get_persona
+from towline.projects.keys import project_of
 from towline.projects.records import PM, PROJECTS, find_project
 from towline.runners.records import RUNNERS
 from towline.services import Services
@@ -62,7 +63,7 @@ class ToolCall:
 
     def project(self, key: str | None) -> str:
         if self.own_attempt and self.is_confined:
-            own = self.own_attempt.ticket.rpartition("-")[0]
+            own = project_of(self.own_attempt.ticket)
             if key and key.strip().upper() != own:
                 raise Forbidden(f"This session reaches only the project {own}.")
             return own
@@ -77,7 +78,7 @@ class ToolCall:
         """By default, the session's own."""
         if self.own_attempt and self.is_confined:
             key = key or self.own_attempt.ticket
-            self.project(key.rpartition("-")[0])
+            self.project(project_of(key))
         if key is None:
             raise Invalid("Name the ticket by its key, such as APP-12.")
         ticket = find_ticket(reader, key)

@@ -22,7 +22,7 @@ from towline.tools.deeds import keep_deed
 from towline.tools.tool import FromOthers, tool
 from towline.tools.waits import ask_person
 from towline.tools.writing import Headline
-from towline.views import Input, Name, Title, View
+from towline.views import Input, Name, Title, View, plural
 from towline.watches import watches
 from towline.workflows import start_ticket as starting
 
@@ -167,7 +167,7 @@ def propose_decisions(call: ToolCall, proposed: Decisions) -> Underway:
     def ask(tx: Transaction) -> Underway:
         rows = list({one.item: _row(tx, one) for one in proposed.decisions}.values())
         deed = keep_deed(tx, call, "propose_decisions", {"rows": [{}] * len(rows)}, "asked")
-        deed.title = f"Decide on {len(rows)} Inbox item{'s' * (len(rows) > 1)}"
+        deed.title = f"Decide on {plural(len(rows), 'Inbox item')}"
         lines = (_in_words(number, row) for number, row in enumerate(rows, 1))
         choices = [Choice(id=ALLOW.id, label="Apply"), DISMISS]
         deed.item = ask_person(

@@ -11,16 +11,8 @@ from towline.errors import Invalid, NotFound
 from towline.tickets import search
 from towline.tickets.comments import CommentView, read_comments
 from towline.tickets.files import content_of
-from towline.tickets.records import (
-    Attachment,
-    Link,
-    Priority,
-    Shelf,
-    Stage,
-    Status,
-    Ticket,
-    find_tickets,
-)
+from towline.tickets.records import Attachment, Link, Priority, Shelf, Stage, Ticket, find_tickets
+from towline.tickets.work import Status
 from towline.tools.calls import ToolCall
 from towline.tools.tool import FromOthers, Picture, tool
 from towline.views import Input, Name, View

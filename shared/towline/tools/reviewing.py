@@ -13,7 +13,7 @@ from towline.review.submissions import Submitted, Summary, submit_agents_review
 from towline.review.views import SubmissionView, list_submissions
 from towline.store.reader import Reader
 from towline.store.transaction import Transaction
-from towline.tickets.records import Status
+from towline.tickets.work import Status
 from towline.tools.allowance import spend
 from towline.tools.calls import ToolCall
 from towline.tools.reading import Next, OwnKey

@@ -13,8 +13,8 @@ from towline.sessions.transcript import read_transcript
 from towline.store.records import sortable
 from towline.store.transaction import Transaction
 from towline.tickets.board import read_column
-from towline.tickets.records import Status
 from towline.tickets.timeline import note
+from towline.tickets.work import Status
 from towline.tools.allowance import spend
 from towline.tools.calls import ToolCall
 from towline.tools.reading import Next, OwnProject

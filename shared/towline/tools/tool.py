@@ -9,7 +9,7 @@ from towline.protocol.base import ImageType
 from towline.tools.calls import ToolCall
 from towline.views import Input, View
 
-I = TypeVar("I", bound=Input)  # noqa: E741
+InputT = TypeVar("InputT", bound=Input)
 
 Oversight = Literal["asked", "shown", "quiet"]
 """Whether a PM's call waits for consent, only gets a card, or needs neither."""
@@ -62,8 +62,8 @@ def tool(
     for_every_persona: bool = False,
     pm_only: bool = False,
     by_a_pm: Oversight = "asked",
-) -> Callable[[Callable[[ToolCall, I], View]], Tool]:
-    def define(run: Callable[[ToolCall, I], View]) -> Tool:
+) -> Callable[[Callable[[ToolCall, InputT], View]], Tool]:
+    def define(run: Callable[[ToolCall, InputT], View]) -> Tool:
         _, arguments, _ = get_type_hints(run).values()
         description = " ".join((inspect.getdoc(run) or "").split())
         return Tool(

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Mapping
 
-from towline.errors import NotFound, TooLarge, TooOften, WrongState
+from towline.errors import TooLarge, TooOften, WrongState
+from towline.hook_calls import UNKNOWN, Receipt, find_hook
 from towline.services import Services
 from towline.signatures import signs_time, unsealed, verify
-from towline.store.records import DAY, DIRECTORY, Record, Ref, Text
+from towline.store.records import DAY, Record, Ref, Text
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
-from towline.views import View
 from towline.workflows.records import workflows_of
 
 PATH = "/hooks/workflows/"
@@ -17,7 +17,6 @@ MAX_BODY_BYTES = 1024 * 1024
 MAX_CALLS_A_MINUTE = 120
 
 _REMEMBERED_DAYS = 7
-_UNKNOWN = "There is no such webhook."
 
 
 class Hook(Record):
@@ -59,17 +58,10 @@ class HookCalled(Event):
     body: Text
 
 
-class Receipt(View):
-    repeat: bool
-    """It was taken before, and starts nothing now."""
-
-
 def receive(services: Services, hook_id: str, headers: Mapping[str, str], body: bytes) -> Receipt:
-    if not (hook_id.isalnum() and len(hook_id) <= 64):
-        raise NotFound(_UNKNOWN)
     if len(body) > MAX_BODY_BYTES:
         raise TooLarge(f"A webhook's body may have at most {MAX_BODY_BYTES // 1024**2} MB.")
-    found = services.store(DIRECTORY).require(Hook.at(hook_id), _UNKNOWN)
+    found = find_hook(services, Hook, hook_id)
     secret = unsealed(services.vault.unseal, found.team, found.sealed_secret)
     delivery = verify(secret, headers, body, services.clock())
     # GitHub signs no id and no time, so only the body tells a replay, and at any age.
@@ -80,7 +72,7 @@ def receive(services: Services, hook_id: str, headers: Mapping[str, str], body: 
     def take(tx: Transaction) -> Receipt:
         if tx.get(Taken.at(digest)):
             return Receipt(repeat=True)
-        hook = tx.require(found.ref, _UNKNOWN)
+        hook = tx.require(found.ref, UNKNOWN)
         if not tx.require(workflows_of(hook.project)[hook.workflow]).enabled:
             raise WrongState("The workflow is turned off.", code="workflow_off")
         _count(tx, hook)

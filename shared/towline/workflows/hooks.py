@@ -1,9 +1,9 @@
 """A workflow's webhook: its address, its secret, and the runs that its calls start."""
 
 import secrets
-from urllib.parse import unquote_plus
 
 from towline.errors import WrongState
+from towline.hook_calls import payload_of
 from towline.services import Services, Site
 from towline.signatures import new_signing_secret
 from towline.store.reader import Reader
@@ -71,8 +71,7 @@ def start_from_hook(tx: Transaction, called: HookCalled) -> None:
 
 
 def _delivered(called: HookCalled, text: str) -> Delivered:
-    # Unless told otherwise, GitHub sends its JSON as the one field of a form.
-    data = data_in(unquote_plus(text[8:]) if text.startswith("payload=") else text)
+    data = data_in(payload_of(text))
     named = data.get("type") if isinstance(data, dict) else None
     event = called.event or (named if isinstance(named, str) else "")
     return Delivered(

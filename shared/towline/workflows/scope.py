@@ -11,17 +11,8 @@ from towline.notifications.channels import has_channels
 from towline.projects.records import ProjectView, find_project
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref
-from towline.tickets.records import (
-    Flow,
-    Link,
-    Priority,
-    Progress,
-    PullBadge,
-    Stage,
-    Status,
-    Ticket,
-    find_ticket,
-)
+from towline.tickets.records import Link, Priority, Progress, Stage, Ticket, find_ticket
+from towline.tickets.work import Flow, PullBadge, Status
 from towline.views import View
 from towline.workflows.expressions import Lazy
 from towline.workflows.runs import Run, find_step

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from towline.errors import TooLarge
 from towline.inbox.items import DISMISS, Request
+from towline.projects.keys import project_of
 from towline.store.records import DAY, Record, Ref, new_id
 from towline.store.transaction import Transaction
 from towline.workflows.branches import go_on, mind_joins
@@ -68,7 +69,7 @@ def start_run(
         id=new_id(),
         workflow=workflow.id,
         title=document.title or workflow.name,
-        project=cause.ticket.rpartition("-")[0] if cause.ticket else cause.project,
+        project=project_of(cause.ticket) if cause.ticket else cause.project,
         revision=workflow.revision,
         graph=keep_document(tx, document),
         inputs=inputs_of(workflow, document),

@@ -7,7 +7,8 @@ from towline.inbox.items import ItemView, still_open
 from towline.runners.access import Access
 from towline.sessions.records import Session, SessionView
 from towline.store.reader import Reader
-from towline.tickets.records import Action, find_tickets
+from towline.tickets.records import find_tickets
+from towline.tickets.work import Action
 from towline.views import Page, View
 
 

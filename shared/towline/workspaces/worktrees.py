@@ -18,7 +18,8 @@ from towline.runners.mailbox import ask
 from towline.store.reader import Reader
 from towline.store.records import DAY, Record, Ref
 from towline.store.transaction import Transaction
-from towline.tickets.records import Action, find_tickets
+from towline.tickets.records import find_tickets
+from towline.tickets.work import Action
 from towline.views import Page, View
 
 _KEPT_DAYS = 30

@@ -11,7 +11,6 @@ from towline.forges.facts import (
     Author,
     Capabilities,
     Check,
-    CheckState,
     FailedRun,
     File,
     Issue,
@@ -22,15 +21,22 @@ from towline.forges.facts import (
     Release,
     Remark,
 )
-from towline.forges.forge import LATEST, DeviceFlow, Forge, NotNow, SignInHelp, author_of
+from towline.forges.flavours.gitlab_answers import (
+    STATES,
+    check_of,
+    issue_of,
+    line_of,
+    pull_of,
+    remark_of,
+    user_of,
+    verdict_of,
+)
+from towline.forges.forge import LATEST, DeviceFlow, Forge, NotNow, SignInHelp
 from towline.protocol.base import MergeStrategy
 
 _PAGE = ("per_page", 100)
 _DEVELOPER = 30
-_DRAFT = re.compile(r"^((draft:|\[draft\]|\(draft\))\s*)+", re.IGNORECASE)
 _QUICK_ACTION = re.compile(r"^(?=/\w+(\s|$))", re.MULTILINE)
-_STATES: dict[str, CheckState] = {"success": "passed", "failed": "failed", "canceled": "failed"}
-_NO_OBSTACLE = ("mergeable", "conflict", "need_rebase", "ci_must_pass", "ci_still_running")
 _EVENTS = ("merge_requests", "note", "pipeline", "push", "issues", "releases")
 
 
@@ -56,31 +62,31 @@ class GitLab(Forge):
         return "/".join(quote(str(one), safe="") for one in ("projects", self.repository, *parts))
 
     def account(self) -> Author:
-        return _author(self.client.get("user"))
+        return user_of(self.client.get("user"))
 
     def may_write(self, author: Author) -> bool:
         member = self.client.find(self.at("members", "all", author.id))
         return bool(member) and member["access_level"] >= _DEVELOPER
 
     def open_pulls(self) -> Iterator[PullLine]:
-        return map(_line_of, self.client.each(self.at("merge_requests"), _PAGE, state="opened"))
+        return map(line_of, self.client.each(self.at("merge_requests"), _PAGE, state="opened"))
 
     def changed_pulls(self) -> Iterator[PullLine]:
         path, page = self.at("merge_requests"), ("per_page", LATEST)
-        return map(_line_of, self.client.each(path, page, order_by="updated_at"))
+        return map(line_of, self.client.each(path, page, order_by="updated_at"))
 
     def open_pull_of(self, branch: str, base: str) -> Pull | None:
         wanted = {"state": "opened", "source_branch": branch, "target_branch": base}
-        found = map(_line_of, self.client.each(self.at("merge_requests"), _PAGE, **wanted))
+        found = map(line_of, self.client.each(self.at("merge_requests"), _PAGE, **wanted))
         return next((self.pull(line.number) for line in found if not line.is_from_fork), None)
 
     def pull(self, number: int) -> Pull:
-        return _pull_of(self.client.get(self.at("merge_requests", number)))
+        return pull_of(self.client.get(self.at("merge_requests", number)))
 
     def create_pull(self, new: NewPull) -> Pull:
         branches = {"source_branch": new.branch, "target_branch": new.base}
         text = {"title": _titled(new.title, draft=new.draft), "description": _inert(new.body)}
-        return _pull_of(self.client.send("POST", self.at("merge_requests"), **branches, **text))
+        return pull_of(self.client.send("POST", self.at("merge_requests"), **branches, **text))
 
     def edit_pull(self, pull: Pull, edit: PullEdit) -> None:
         draft = pull.draft if edit.draft is None else edit.draft
@@ -106,13 +112,13 @@ class GitLab(Forge):
         notes = self.client.each(f"{path}/notes", _PAGE, sort="asc")
         reviewers = self.client.each(f"{path}/reviewers", _PAGE)
         return [
-            *(_remark_of(note) for note in notes if not note["system"]),
+            *(remark_of(note) for note in notes if not note["system"]),
             *(
-                _verdict(one, "approved")
+                verdict_of(one, "approved")
                 for one in self.client.get(f"{path}/approvals")["approved_by"]
             ),
             *(
-                _verdict(one, "changes_requested")
+                verdict_of(one, "changes_requested")
                 for one in reviewers
                 if one["state"] == "requested_changes"
             ),
@@ -149,9 +155,9 @@ class GitLab(Forge):
         """The pipeline has the last word, since no list of jobs shows those that it triggers."""
         if (pipeline := self._pipeline_of(pull)) is None:
             return []
-        state = _STATES.get(pipeline["status"], "pending")
+        state = STATES.get(pipeline["status"], "pending")
         jobs = self.client.each(self.at("pipelines", pipeline["id"], "jobs"), _PAGE)
-        checks = [_check_of(job) for job in jobs if job["status"] != "skipped"]
+        checks = [check_of(job) for job in jobs if job["status"] != "skipped"]
         if state not in {check.state for check in checks}:
             said = pipeline.get("yaml_errors") or pipeline["status"]
             checks.append(
@@ -184,10 +190,10 @@ class GitLab(Forge):
 
     def issues(self, since: str | None) -> Iterator[Issue]:
         wanted = {"updated_after": since} if since else {"state": "opened"}
-        return map(_issue_of, self.client.each(self.at("issues"), _PAGE, **wanted))
+        return map(issue_of, self.client.each(self.at("issues"), _PAGE, **wanted))
 
     def issue(self, number: int) -> Issue:
-        return _issue_of(self.client.get(self.at("issues", number)))
+        return issue_of(self.client.get(self.at("issues", number)))
 
     def set_issue_state(self, number: int, state: Literal["open", "done", "wont_do"]) -> None:
         event = "reopen" if state == "open" else "close"
@@ -267,10 +273,6 @@ class GitLab(Forge):
             raise NotNow(str(refused)) from None
 
 
-def _author(user: Any) -> Author:
-    return author_of(user, "username")
-
-
 def _inert(text: str) -> str:
     """GitLab carries out a line such as /merge, with the rights of whoever is signed in."""
     return _QUICK_ACTION.sub(r"\\", text.replace("\r", ""))
@@ -282,79 +284,6 @@ def _titled(title: str, *, draft: bool) -> str:
 
 def _runs_on(pipeline: Any, ref: str) -> bool:
     return bool(re.fullmatch(rf"refs/merge-requests/\d+/{ref}", pipeline["ref"]))
-
-
-def _line_of(one: Any) -> PullLine:
-    return PullLine(
-        number=one["iid"],
-        url=one["web_url"],
-        title=_DRAFT.sub("", one["title"]),
-        body=one["description"] or "",
-        author=_author(one["author"]),
-        draft=one["draft"],
-        head=one["sha"] or "",
-        branch=one["source_branch"],
-        base=one["target_branch"],
-        is_from_fork=one["source_project_id"] != one["target_project_id"],
-        updated_at=one["updated_at"],
-    )
-
-
-def _pull_of(one: Any) -> Pull:
-    status = one["detailed_merge_status"]
-    is_known = status not in ("unchecked", "checking", "preparing")
-    obstacle = f"GitLab will not merge it yet: {status.replace('_', ' ')}"
-    return Pull(
-        **dict(_line_of(one)),
-        state=one["state"] if one["state"] in ("merged", "closed") else "open",
-        mergeable="conflict" if one["has_conflicts"] else "clean" if is_known else "unknown",
-        obstacle="" if status in _NO_OBSTACLE else obstacle,
-        merged_as=one["merge_commit_sha"] or one["squash_commit_sha"],
-        merges_itself=one["merge_when_pipeline_succeeds"],
-    )
-
-
-def _check_of(job: Any) -> Check:
-    """A job that may fail holds nothing up by failing, nor by waiting to be started by hand."""
-    is_excused = job["allow_failure"] and job["status"] in ("failed", "canceled", "manual")
-    return Check(
-        name=job["name"],
-        state="passed" if is_excused else _STATES.get(job["status"], "pending"),
-        summary=f"Optional, and {job['status']}" if is_excused else job.get("failure_reason") or "",
-        url=job["web_url"],
-        job=str(job["id"]),
-    )
-
-
-def _remark_of(note: Any) -> Remark:
-    place = note.get("position") or {}
-    return Remark(
-        id=f"note-{note['id']}",
-        author=_author(note["author"]),
-        text=note["body"],
-        at=note["created_at"],
-        path=place.get("new_path"),
-        line=place.get("new_line") or place.get("old_line"),
-    )
-
-
-def _verdict(one: Any, verdict: Literal["approved", "changes_requested"]) -> Remark:
-    author = _author(one["user"])
-    return Remark(id=f"{verdict}-{author.id}", author=author, text="", at="", verdict=verdict)
-
-
-def _issue_of(one: Any) -> Issue:
-    return Issue(
-        number=one["iid"],
-        url=one["web_url"],
-        title=one["title"],
-        body=one["description"] or "",
-        author=_author(one["author"]),
-        labels=one["labels"],
-        is_open=one["state"] == "opened",
-        created_at=one["created_at"],
-        updated_at=one["updated_at"],
-    )
 
 
 FLAVOUR = GitLab

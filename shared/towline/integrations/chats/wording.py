@@ -3,7 +3,7 @@
 import re
 
 from towline.inbox.items import Item, choices_for
-from towline.protocol.base import visible
+from towline.protocol.base import without_invisible
 from towline.runners.access import Access
 
 GREETING = "To link this account to Towline, send me the code that Towline shows you."
@@ -14,7 +14,7 @@ HELP = (
 
 
 def plain(text: str) -> str:
-    return re.sub(r"[\\*_~`|>#\[\]<]", r"\\\g<0>", visible(text))
+    return re.sub(r"[\\*_~`|>#\[\]<]", r"\\\g<0>", without_invisible(text))
 
 
 def question(item: Item, access: Access, site: str, longest: int) -> tuple[str, bool]:
@@ -22,7 +22,7 @@ def question(item: Item, access: Access, site: str, longest: int) -> tuple[str, 
     asked, choices = item.request, choices_for(item.request, access)
     about = " · ".join(filter(None, [asked.ticket, item.ticket_title]))
     heading = "\n".join(filter(None, [plain(about[:200]), f"**{plain(asked.title[:400])}**"]))
-    detail = visible(asked.detail).strip().replace("`", "`\N{ZERO WIDTH SPACE}")
+    detail = without_invisible(asked.detail).strip().replace("`", "`\N{ZERO WIDTH SPACE}")
     offered = "   ".join(f"`{n}` {plain(one.label)}" for n, one in enumerate(choices, 1))
     how = f"Reply to this with a number{', or in words' * asked.takes_text}."
     parts = [heading, detail and f"```\n{detail}\n```", offered, f"{how} {site}/inbox"]

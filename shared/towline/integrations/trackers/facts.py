@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from towline.extensions.interface import Found
-from towline.protocol.base import Model, visible
+from towline.protocol.base import Model, without_invisible
 from towline.tickets.records import IssueState, TrackedIssue
 from towline.views import View
 
@@ -17,11 +17,11 @@ _TEXT_CHARACTERS = 12_000
 
 
 def _title(text: str) -> str:
-    return " ".join(visible(text).split())[:300] or "Untitled"
+    return " ".join(without_invisible(text).split())[:300] or "Untitled"
 
 
 def _body(text: str | None) -> str:
-    text = visible(text or "")
+    text = without_invisible(text or "")
     return text[:_TEXT_CHARACTERS] + "\n\nThe issue has more." * (len(text) > _TEXT_CHARACTERS)
 
 

@@ -1,3 +1,4 @@
+from towline.projects.keys import project_of
 from towline.store.records import Partition, Record, Ref
 from towline.store.transaction import Transaction
 from towline.tickets.records import CLOSED_STAGES, Ticket
@@ -13,7 +14,7 @@ class Linked(Record):
 
     @property
     def ref(self) -> Ref["Linked"]:
-        return linked_in(self.tracker, self.ticket.rpartition("-")[0])[self.ticket]
+        return linked_in(self.tracker, project_of(self.ticket))[self.ticket]
 
 
 def linked_in(tracker: str, project: str) -> Partition[Linked]:

@@ -7,6 +7,7 @@ from towline.review.records import Approval, Review
 from towline.review.submissions import Reviewed, keep_approval
 from towline.runners.mailbox import give
 from towline.tickets.timeline import note
+from towline.views import plural
 from towline.workflows.nodes.attempt._steered import Summed, begin_job, until_done
 from towline.workflows.steps import Exit, Step, Wait
 
@@ -16,7 +17,7 @@ CHANGED = Exit("changed", Summed(summary="The worktree has changed since it was 
 def show_changes(step: Step, attempt: Attempt, review: Review) -> str:
     step.memo["shown"] = [review.read, review.head]
     stat, head = attempt.stat, (review.head or "")[:10]
-    return f"{stat.files} file{'s' * (stat.files != 1)}, +{stat.added} -{stat.removed}, at {head}."
+    return f"{plural(stat.files, 'file')}, +{stat.added} -{stat.removed}, at {head}."
 
 
 def approve_shown(step: Step, attempt: Attempt, by: str) -> None:
