@@ -8,6 +8,7 @@ CFN_LINT := .tools/cfn-lint/bin/cfn-lint
 GITEA := .tools/gitea/.ready
 CONTRACTS := tests/contracts/node_modules/.ready
 DBOS := .tools/dbos/bin/dbos
+PEERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/towline-peers
 WEB_BUILD := infra/towline_infra/web/index.html
 WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 # End-to-end tests spend a third of their time waiting, so there are more workers than cores.
@@ -16,7 +17,7 @@ PYTEST := scripts/isolated $(BIN)/pytest -n $(WORKERS) --dist worksteal
 
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
-.PHONY: run web test test-agents test-hosted check format types bench chaos fuzz screenshots
+.PHONY: run web test test-agents test-hosted check format types bench bench-peers chaos fuzz screenshots
 
 ## Start Towline and open it in the browser. Options go in ARGS, as in ARGS="--port 8000".
 run: .venv/.for-use $(WEB_BUILD)
@@ -64,6 +65,11 @@ types: .venv/.for-development web/node_modules/.ready
 
 bench: .venv/.for-development $(WEB_BUILD) $(AWS_TOOLS) $(DBOS) $(GITEA) $(CONTRACTS)
 	scripts/isolated $(BIN)/python -m tests.bench $(ARGS)
+
+## Towline beside vibe-kanban and Cline kanban, which take 1.3 GB in PEERS. ARGS=--help lists the options.
+bench-peers: .venv/.for-development $(WEB_BUILD)
+	scripts/install-peers "$(PEERS)"
+	scripts/isolated $(BIN)/python -m tests.bench.peers --installed "$(abspath $(PEERS))" $(ARGS)
 
 ## 200 tickets through the Pipeline under seeded faults. ARGS=--help lists the options.
 chaos: .venv/.for-development $(WEB_BUILD) $(AWS_TOOLS)

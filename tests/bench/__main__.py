@@ -5,7 +5,6 @@ from pathlib import Path
 from tests.bench import (
     attempts,
     board,
-    browser,
     data,
     documents,
     flood,
@@ -22,6 +21,7 @@ from tests.bench import (
 )
 from tests.bench.figures import heading
 from tests.bench.hosted import cold_start, cost
+from tests.bench.peers import table
 from tests.support.repos import make_repository
 from tests.support.towline import Towline
 
@@ -35,21 +35,17 @@ def laptop(folder):
         heading()
         server.api(towline)
         server.cli(towline)
-        browser.board(towline)
-        server.create(towline)
-        server.launch(towline)
         server.first_command(towline)
-        server.idle_memory(towline)
         tools.calls(towline)
-        attempts.start_diff_merge(towline, files=20, times=15, start_goal=44)
-        attempts.start_diff_merge(towline, files=20_000, times=3)
-        attempts.warm_start(towline, files=20, times=9)
-        attempts.warm_start(towline, files=20_000, times=5)
+        attempts.diff_and_merge(towline, files=20, times=15)
+        attempts.diff_and_merge(towline, files=20_000, times=3)
     finally:
         towline.kill_everything()
+    attempts.large_start(folder / "large")
 
 
 PARTS = {
+    "goals": table.report,
     "laptop": laptop,
     "board": board.report,
     "tracker": tracker.report,

@@ -1,86 +1,67 @@
-"""The board in headless Chromium at 1440 by 900."""
+"""Headless Chromium at 1440 by 900, and the moment at which a page draws something."""
 
-import gzip
-import json
-import shutil
-import statistics
-import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.bench.figures import Http, figure
-from tests.bench.server import SIZES
+CHROMIUM = Path(__file__).parents[1] / "support/chromium"
+# Every outside request fails at once. Playwright's routes would do that too, but slow the others.
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 # Resolves in the frame that first draws something that matches, with the time of day.
 WHEN_DRAWN = """
-window.whenDrawn = (selector, text = "") => new Promise((resolve) => {
+window.whenDrawn = (selector, text = "") => new Promise((resolve, reject) => {
     const look = () => {
         if (!document.querySelector(selector)?.textContent.includes(text)) return;
         observer.disconnect();
+        clearTimeout(patience);
         requestAnimationFrame(() => resolve(performance.timeOrigin + performance.now()));
     };
+    const patience = setTimeout(() => reject(Error(`No ${text} in ${selector}`)), 180_000);
     const observer = new MutationObserver(look);
     observer.observe(document, {childList: true, subtree: true, characterData: true});
 });
-window.firstCard = whenDrawn("[data-card]");
 """
 
 
 @contextmanager
-def signed_in_browser(towline):
+def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        signed_in = browser.new_context()
-        page = signed_in.new_page()
-        page.goto(towline.cli("open", "--print").strip())
-        page.wait_for_selector("[data-card]")
-        storage = signed_in.storage_state()
-        signed_in.close()
-        yield browser, storage
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[ONLY_LOOPBACK])
+        yield browser
         browser.close()
 
 
-def board(towline):
-    with signed_in_browser(towline) as (browser, storage):
-        for project, size in SIZES.items():
-            samples = []
-            for _ in range(7):
-                page, scripts = fresh_page(browser, storage)
-                page.goto(f"{towline.url}/p/{project}", wait_until="commit")
-                samples.append(page.evaluate("firstCard.then((at) => at - performance.timeOrigin)"))
-                first_load = _scripts_before_first_card(page, scripts)
-                page.context.close()
-            figure(f"Browser to cards, {size:,} tickets", statistics.median(samples), "ms", 400)
-        figure("First-load JavaScript, gzipped", first_load / 1000, "KB", 200)
-        _change_to_card(towline, fresh_page(browser, storage)[0])
+@contextmanager
+def signed_in_browser(towline):
+    with chromium() as browser:
+        yield browser, local_storage(towline.url, {"towline.token": towline.token})
+
+
+def local_storage(origin, items):
+    entries = [{"name": name, "value": value} for name, value in items.items()]
+    return {"origins": [{"origin": origin, "localStorage": entries}]}
 
 
 def fresh_page(browser, storage):
-    context = browser.new_context(viewport={"width": 1440, "height": 900}, storage_state=storage)
-    context.add_init_script(WHEN_DRAWN)
-    page, scripts = context.new_page(), []
-    page.on("response", lambda answer: answer.url.endswith(".js") and scripts.append(answer))
-    return page, scripts
+    """In a context of its own, with nothing cached, which closes with it."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900}, storage_state=storage)
+    page.add_init_script(WHEN_DRAWN)
+    return page
 
 
-def _scripts_before_first_card(page, scripts):
-    drawn = page.evaluate("firstCard")
-    needed = (answer for answer in scripts if answer.request.timing["startTime"] < drawn)
-    return sum(len(gzip.compress(answer.body())) for answer in needed)
+def drawn_ms(page, url, when_drawn):
+    """From navigation. `when_drawn` is a call of `whenDrawn`."""
+    page.add_init_script(f"{WHEN_DRAWN} window.drawn = {when_drawn}")
+    page.goto(url, wait_until="commit")
+    return page.evaluate("drawn.then((at) => at - performance.timeOrigin)")
 
 
-def _change_to_card(towline, page):
-    with page.expect_websocket() as opened:
-        page.goto(f"{towline.url}/p/LARGE")
-    page.wait_for_selector("[data-card]")
-    page.wait_for_load_state("networkidle")
-    assert not opened.value.is_closed()
-    http, samples = Http(towline), []
-    for n in range(40):
-        title = f"Changed {n}."
-        page.evaluate(f"void (drawn = whenDrawn('[data-card=\"LARGE-1\"]', {json.dumps(title)}))")
-        began = time.time() * 1000
-        http("PATCH", "tickets/LARGE-1", {"title": title})
-        samples.append(page.evaluate("drawn") - began)
-    figure("A change to its card in an open board", statistics.median(samples), "ms", 50)
+def clicked_ms(link, when_drawn):
+    """From a click on that element."""
+    return link.evaluate(f"""async (link) => {{
+        const drawn = {when_drawn}, began = performance.timeOrigin + performance.now();
+        link.click();
+        return (await drawn) - began;
+    }}""")

@@ -5,6 +5,8 @@ import statistics
 import time
 from http.client import HTTPConnection
 
+TITLE, BODY = "t" * 30, "b" * 200
+
 
 def median_ms(action, times):
     samples = []
@@ -19,27 +21,47 @@ def heading():
     print("\n| Measure | Towline | Goal |\n|---|---|---|")
 
 
-def figure(name, value, unit, goal=None):
+def amount(value, unit):
     digits = 2 if 0 < value < 1 else 1 if value < 20 else 0
-    print(
-        f"| {name} | {value:,.{digits}f} {unit} | {f'{goal} {unit}' if goal else ''} |", flush=True
-    )
+    return f"{value:,.{digits}f} {unit}"
 
 
-class Http:
+def figure(name, value, unit, goal=None):
+    print(f"| {name} | {amount(value, unit)} | {f'{goal} {unit}' if goal else ''} |", flush=True)
+
+
+class Connection:
     """Sequential calls on one connection, by a client that costs next to nothing."""
 
-    def __init__(self, towline):
-        self._connection = HTTPConnection("127.0.0.1", towline.port)
-        self._headers = {"Authorization": f"Bearer {towline.token}"}
-        self._headers |= dict.fromkeys(("Accept", "Content-Type"), "application/json")
+    def __init__(self, port):
+        self._connection = HTTPConnection("127.0.0.1", port)
+        self.headers = dict.fromkeys(("Accept", "Content-Type"), "application/json")
+        self.sent_at = self.took_ms = 0
+        """Of the last call, from its first byte to its answer's last."""
+
+    def connect(self):
+        self._connection.close()
+        self._connection.connect()
 
     def __call__(self, method, path, body=None):
-        self._connection.request(method, f"/api/{path}", body and json.dumps(body), self._headers)
+        """A relative path is under /api."""
+        path, body = path if path[0] == "/" else f"/api/{path}", body and json.dumps(body).encode()
+        # Node's server closes a connection after five idle seconds.
+        if time.time() - self.sent_at > 4:
+            self.connect()
+        self.sent_at = time.time()
+        self._connection.request(method, path, body, self.headers)
         response = self._connection.getresponse()
         data = response.read()
+        self.took_ms = (time.time() - self.sent_at) * 1000
         assert response.status < 300, data
         return data
 
+
+class Http(Connection):
+    def __init__(self, towline):
+        super().__init__(towline.port)
+        self.headers["Authorization"] = f"Bearer {towline.token}"
+
     def create(self, project):
-        return self("POST", f"projects/{project}/tickets", {"title": "t" * 30, "body": "b" * 200})
+        return self("POST", f"projects/{project}/tickets", {"title": TITLE, "body": BODY})

@@ -3,7 +3,7 @@
 import json
 import statistics
 
-from tests.bench.browser import fresh_page, signed_in_browser
+from tests.bench.browser import clicked_ms, drawn_ms, fresh_page, signed_in_browser
 from tests.bench.figures import Http, figure, heading, median_ms
 from tests.support.repos import make_repository
 from tests.support.reviewed import Work
@@ -67,29 +67,19 @@ def _in_the_browser(towline, key):
     with signed_in_browser(towline) as (browser, storage):
         from_board, fresh = [], []
         for _ in range(5):
-            page, _ = fresh_page(browser, storage)
-            page.add_init_script(f"window.firstLine = {FIRST_LINE}")
-            page.goto(f"{towline.url}/t/{key}", wait_until="commit")
-            fresh.append(page.evaluate("firstLine.then((at) => at - performance.timeOrigin)"))
-            page.context.close()
+            with fresh_page(browser, storage) as page:
+                fresh.append(drawn_ms(page, f"{towline.url}/t/{key}", FIRST_LINE))
             # Each visit has the runner read the changes again, which must not slow the next.
             _read_afresh(http, changes)
 
-            page, _ = fresh_page(browser, storage)
-            page.goto(f"{towline.url}/p/APP", wait_until="networkidle")
-            from_board.append(
-                page.evaluate(f"""async () => {{
-                    const drawn = {FIRST_LINE}, began = Date.now();
-                    document.querySelector("[data-card] a").click();
-                    return (await drawn) - began;
-                }}""")
-            )
-            page.context.close()
+            with fresh_page(browser, storage) as page:
+                page.goto(f"{towline.url}/p/APP", wait_until="networkidle")
+                from_board.append(clicked_ms(page.locator("[data-card] a").first, FIRST_LINE))
             _read_afresh(http, changes)
         name = "First file of a diff of 2,000 files and 100,000 lines"
         figure(f"{name}, from the board", statistics.median(from_board), "ms", 500)
         figure("The same, in a fresh browser", statistics.median(fresh), "ms", 500)
-        _scrolling(towline, fresh_page(browser, storage)[0], key)
+        _scrolling(towline, fresh_page(browser, storage), key)
 
 
 def _scrolling(towline, page, key):

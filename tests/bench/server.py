@@ -1,12 +1,8 @@
-"""The API, the CLI, launch and memory."""
+"""Reading a ticket, and the CLI."""
 
 import shutil
-import socket
 import statistics
-import subprocess
 import time
-from contextlib import suppress
-from http.client import HTTPConnection
 
 from tests.bench.figures import Http, figure, median_ms
 from tests.support.repos import write_files
@@ -46,23 +42,7 @@ def api(towline):
     for project, size in SIZES.items():
         for _ in range(size):
             http.create(project)
-        path = f"projects/{project}/board"
-        goal = 10 if project == "LARGE" else None
-        figure(
-            f"Board by API, {size:,} tickets",
-            median_ms(lambda p=path: http("GET", p), 200),
-            "ms",
-            goal,
-        )
-    figure("Size of that answer", len(http("GET", path)) / 1000, "KB", 100)
     figure("Read a ticket", median_ms(lambda: http("GET", "tickets/LARGE-77"), 200), "ms")
-
-
-def create(towline):
-    http = Http(towline)
-    figure(
-        "Create a ticket, 10,000 present", median_ms(lambda: http.create("LARGE"), 300), "ms", 1.6
-    )
 
 
 def cli(towline):
@@ -83,22 +63,6 @@ def cli(towline):
     shutil.rmtree(definitions)
 
 
-def launch(towline):
-    """From starting the command to the first answer, with the data of the benchmarks above."""
-    samples = []
-    for _ in range(5):
-        towline.down()
-        until(lambda: not towline.processes())
-        began = time.perf_counter()
-        command = [towline.command, "up", "--no-browser", "--port", str(towline.port)]
-        towline.server = subprocess.Popen(command, env=towline.env, stdout=subprocess.DEVNULL)
-        while not _healthy(towline.port):
-            time.sleep(0.002)
-        samples.append(time.perf_counter() - began)
-        until(towline.runner_online)
-    figure("Launch to first answer", statistics.median(samples) * 1000, "ms", 600)
-
-
 def first_command(towline):
     samples = []
     for _ in range(5):
@@ -109,18 +73,3 @@ def first_command(towline):
         until(towline.runner_online)
     towline.up()
     figure("A command that has to start the server", statistics.median(samples) * 1000, "ms")
-
-
-def idle_memory(towline):
-    until(lambda: len(towline.processes()) == 3)
-    towline.get("projects/LARGE/board")
-    total = sum(process.memory_full_info().pss for process in towline.processes())
-    figure("Idle memory of server, runner and keeper (PSS)", total / 2**20, "MiB", 97)
-
-
-def _healthy(port):
-    with suppress(ConnectionError, socket.timeout):
-        connection = HTTPConnection("127.0.0.1", port)
-        connection.request("GET", "/api/health")
-        return connection.getresponse().status == 200
-    return False

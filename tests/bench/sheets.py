@@ -8,7 +8,7 @@ from base64 import b64encode
 
 import xlsxwriter
 
-from tests.bench.browser import fresh_page, signed_in_browser
+from tests.bench.browser import drawn_ms, fresh_page, signed_in_browser
 from tests.bench.figures import Http, figure, heading, median_ms
 from tests.support.repos import make_repository
 from tests.support.towline import Towline
@@ -23,7 +23,7 @@ ROWS = [
     for n in range(1, 10_001)
 ]
 # The grid has measured itself, and so has drawn its cells, once it has the columns' headings.
-DRAWN = "whenDrawn('.ic-worksheet-column-headers', 'J').then((at) => at - performance.timeOrigin)"
+DRAWN = "whenDrawn('.ic-worksheet-column-headers', 'J')"
 
 
 def _xlsx():
@@ -58,13 +58,10 @@ def report(folder):
         with signed_in_browser(towline) as (browser, storage):
             samples = []
             for _ in range(5):
-                page, _ = fresh_page(browser, storage)
-                page.add_init_script(f"window.drawn = {DRAWN}")
-                page.goto(f"{towline.url}/d/APP-D1", wait_until="commit")
-                samples.append(page.evaluate("drawn"))
-                page.context.close()
+                with fresh_page(browser, storage) as page:
+                    samples.append(drawn_ms(page, f"{towline.url}/d/APP-D1", DRAWN))
             figure("Open that sheet, with nothing cached", statistics.median(samples), "ms", 2000)
-            _edit_to_screen(fresh_page(browser, storage)[0], towline, http)
+            _edit_to_screen(fresh_page(browser, storage), towline, http)
     finally:
         towline.kill_everything()
 

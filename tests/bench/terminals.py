@@ -1,4 +1,4 @@
-"""Terminals: echo, throughput, hooks, many sessions, and a long transcript."""
+"""Terminals: the relay, a late viewer, many sessions, and a long transcript."""
 
 import json
 import os
@@ -6,34 +6,27 @@ import shutil
 import statistics
 import time
 
-from playwright.sync_api import sync_playwright
-
-from tests.bench.browser import WHEN_DRAWN
+from tests.bench.browser import clicked_ms, drawn_ms, fresh_page, signed_in_browser
 from tests.bench.figures import Http, figure, heading, median_ms
+from tests.bench.peers.terminals import cat_megabytes_a_second, echo_ms, set_prompt
+from tests.bench.peers.towline import Terminal
 from tests.support.repos import make_repository
 from tests.support.terminals import Viewer, open_shell, use_a_shell
 from tests.support.towline import Towline
 from towline.protocol import PROTOCOL_HEADER, PROTOCOL_VERSION
-from towline_runner.keeper.files import LaunchFiles
 
 MIB = 1024**2
-_CLICK = """(link) => {
-    const began = performance.timeOrigin + performance.now();
-    link.click();
-    return end.then((at) => at - began);
-}"""
+LAST_WORD = "whenDrawn('main', 'The last word')"
 
 
 def report(folder):
     towline = Towline(folder)
     towline.env |= {"SHELL": shutil.which("bash")}
-    (folder / "home/.bashrc").write_text("PS1='ready> '")
     try:
         towline.up().add_project(make_repository(folder / "app"))
         key = towline.work_on("true")
         heading()
-        echo_and_throughput(towline, key)
-        hook(towline)
+        through_the_relay(towline, key)
         long_transcript(towline)
         ended_sessions(towline, key)
         live_sessions(towline)
@@ -42,64 +35,22 @@ def report(folder):
         towline.kill_everything()
 
 
-def echo_and_throughput(towline, key):
+def through_the_relay(towline, key):
     session = open_shell(towline, key)
     with Viewer(towline, session) as viewer:
-        figure("Terminal echo through the local relay", _echo_ms(viewer), "ms")
-    big = towline.root / "big.txt"
-    big.write_text(f"{'x' * 99}\n" * 200_000)
+        set_prompt(shell := Terminal(viewer))
+        echo = statistics.median(echo_ms(shell) for _ in range(300))
+        figure("Terminal echo through the local relay", echo, "ms")
     with Viewer(towline, session, direct=True) as viewer:
-        figure("Terminal echo through the door", _echo_ms(viewer), "ms", 0.6)
-        seconds = median_ms(lambda: _cat(viewer, big), 5) / 1000
-        figure("Terminal throughput", big.stat().st_size / 1e6 / seconds, "MB/s", 15)
+        set_prompt(shell := Terminal(viewer))
+        for _ in range(5):
+            cat_megabytes_a_second(shell, towline.root / "big.txt")
 
     def join():
         with Viewer(towline, session) as late:
             late.until(lambda: late.live)
 
     figure("Joining a terminal that has printed 100 MB", median_ms(join, 5), "ms")
-
-
-def _echo_ms(viewer):
-    def press():
-        viewer.text = ""
-        viewer.enter("x")
-        viewer.until("x")
-
-    viewer.until("ready> ")
-    median = median_ms(press, 300)
-    viewer.text = ""
-    viewer.enter("\x03")
-    viewer.until("ready> ")
-    return median
-
-
-def _cat(viewer, file):
-    viewer.enter(f"cat {file}\r")
-    lines, tail = 0, ""
-    while lines < 200_000 or not tail.endswith("ready> "):
-        for output in viewer.receive():
-            assert not output["fresh"], "Output was skipped"
-            lines, tail = lines + output["text"].count("\n"), (tail + output["text"])[-20:]
-
-
-def hook(towline):
-    """As an agent runs one: by a shell, with JSON on its input, until that shell has ended."""
-    script = towline.root / "hooks.py"
-    script.write_text(
-        "import json, statistics, subprocess, time\n"
-        "samples, payload = [], json.dumps({'tool_input': 'x' * 2000}).encode()\n"
-        "for _ in range(100):\n"
-        "    began = time.perf_counter()\n"
-        f"    subprocess.run({LaunchFiles.hook_command('Tool')!r}, shell=True, input=payload)\n"
-        "    samples.append(time.perf_counter() - began)\n"
-        "print(statistics.median(samples) * 1000)\n"
-    )
-    key = towline.work_on(f"{towline.command.with_name('python')} {script}")
-    session = towline.get(f"tickets/{key}")["session"]["id"]
-    hooks, _ = LaunchFiles(towline.home / "runner/sessions" / session / "1").read_hooks(0)
-    assert len(hooks) == 100
-    figure("An agent's hook", float(towline.cli("logs", key)), "ms", 30)
 
 
 def ended_sessions(towline, key):
@@ -141,29 +92,16 @@ def long_transcript(towline):
         http("GET", f"sessions/{session}/entries")
 
     figure("Opening a 100 MB transcript by API", median_ms(read, 20), "ms", 500)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        page.goto(towline.cli("open", "--print").strip())
-        page.wait_for_selector("[data-card]")
-        storage = page.context.storage_state()
-        page.close()
+    with signed_in_browser(towline) as (browser, storage):
         fresh, clicked = [], []
         for _ in range(7):
-            with _page(browser, storage) as page:
-                page.goto(f"{towline.url}/t/{key}", wait_until="commit")
-                fresh.append(page.evaluate("end.then((at) => at - performance.timeOrigin)"))
-            with _page(browser, storage) as page:
+            with fresh_page(browser, storage) as page:
+                fresh.append(drawn_ms(page, f"{towline.url}/t/{key}", LAST_WORD))
+            with fresh_page(browser, storage) as page:
                 page.goto(f"{towline.url}/p/APP", wait_until="networkidle")
-                clicked.append(page.locator(f'a[href="/t/{key}"]').first.evaluate(_CLICK))
+                clicked.append(clicked_ms(page.locator(f'a[href="/t/{key}"]').first, LAST_WORD))
         figure("Opening it from the board", statistics.median(clicked), "ms", 500)
         figure("Opening it in a fresh browser", statistics.median(fresh), "ms", 500)
-
-
-def _page(browser, storage):
-    page = browser.new_page(viewport={"width": 1440, "height": 900}, storage_state=storage)
-    page.add_init_script(f"{WHEN_DRAWN} end = whenDrawn('main', 'The last word');")
-    return page
 
 
 def _store_transcript(towline):

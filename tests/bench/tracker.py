@@ -3,14 +3,11 @@
 import csv
 import itertools
 import random
-import shutil
 import statistics
 import string
 import time
 
-from playwright.sync_api import sync_playwright
-
-from tests.bench.browser import WHEN_DRAWN
+from tests.bench.browser import fresh_page, signed_in_browser
 from tests.bench.figures import Http, figure, heading, median_ms
 from tests.support.towline import Towline
 
@@ -76,11 +73,9 @@ def _search(towline, words):
 
 
 def _search_in_a_page(towline):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.add_init_script(WHEN_DRAWN)
-        page.goto(towline.cli("open", "--print").strip())
+    with signed_in_browser(towline) as (browser, storage):
+        page = fresh_page(browser, storage)
+        page.goto(towline.url)
         page.wait_for_selector("[data-card]")
         page.get_by_role("searchbox").focus()
         samples = []
@@ -93,4 +88,3 @@ def _search_in_a_page(towline):
         figure(
             "From typing a search to its card on the board", statistics.median(samples), "ms", 100
         )
-        browser.close()

@@ -1,7 +1,6 @@
 """A real Towline on a scratch folder, driven as a user would: by its command and over HTTP."""
 
 import json
-import os
 import shlex
 import signal
 import subprocess
@@ -13,34 +12,26 @@ import httpx2
 import psutil
 
 from tests.support.ports import free_port
+from tests.support.scratch import Scratch
 from tests.support.waiting import until
 
 COMMAND = Path(sys.executable).parent / "towline"
 
 
-class Towline:
+class Towline(Scratch):
     def __init__(self, root, command=COMMAND, fork=None):
-        self.root = root
+        super().__init__(root)
         self._fork = fork
         self.home = root / "data"
         self.command = command
         self.server = None
         self.port = 0
         self._runners = []
-        for folder in ("home", "tmp", "bin", "data/agents"):
-            (root / folder).mkdir(parents=True, exist_ok=True)
-        self.env = {
-            # The system's own folders only, so that no agent of this machine's user is found.
-            "PATH": f"{root / 'bin'}:{os.defpath}",
-            "HOME": str(root / "home"),
+        (self.home / "agents").mkdir(parents=True, exist_ok=True)
+        self.env |= {
             "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
-            "TMPDIR": str(root / "tmp"),
-            "LANG": "C.UTF-8",
-            "SHELL": "/bin/sh",
             "TOWLINE_HOME": str(self.home),
-            "AWS_EC2_METADATA_DISABLED": "true",
         }
-        (root / "home/.profile").write_text(f"PATH={shlex.quote(self.env['PATH'])}\n")
 
     @property
     def base(self):
@@ -58,12 +49,15 @@ class Towline:
         self.server, log = self._launch(command, "up.log"), self.root / "up.log"
         until(lambda: "Ctrl-C" in log.read_text() or self.server.poll() is not None)
         assert self.server.poll() is None, log.read_text()
-        login = json.loads((self.home / "login.json").read_text())
-        self.url, self.port = login["url"], httpx2.URL(login["url"]).port
-        self.use_token(login["token"])
+        self.sign_in()
         if wait and "--no-runner" not in options:
             until(self.runner_online)
         return self
+
+    def sign_in(self):
+        login = json.loads((self.home / "login.json").read_text())
+        self.url, self.port = login["url"], httpx2.URL(login["url"]).port
+        self.use_token(login["token"])
 
     def down(self, how=signal.SIGINT):
         """Returns all that the server printed."""
@@ -104,15 +98,6 @@ class Towline:
         (child,) = psutil.Process(self.server.pid).children()
         return child
 
-    def processes(self):
-        """Whatever lives on with this instance's scratch HOME: server, runner, keeper, agents."""
-        found = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if process.environ().get("HOME") == self.env["HOME"]:
-                    found.append(process)
-        return found
-
     def processes_named(self, name):
         return {p for p in self.processes() if _arguments(p)[:1] == [name]}
 
@@ -127,12 +112,7 @@ class Towline:
         return [p for p in self.processes() if _session_of(p)]
 
     def kill_everything(self):
-        """As a power cut would."""
-        while processes := self.processes():
-            for action in (psutil.Process.suspend, psutil.Process.kill):
-                for process in processes:
-                    with suppress(psutil.Error):
-                        action(process)
+        super().kill_everything()
         for child in (self.server, *self._runners):
             if child:
                 child.wait()

@@ -1,0 +1,1 @@
+"""Towline beside its peers: the same work, timed by the same code."""

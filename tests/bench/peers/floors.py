@@ -1,0 +1,44 @@
+"""What no program of Towline's make can go below."""
+
+import itertools
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.bench.figures import BODY, TITLE, median_ms
+from tests.bench.peers.product import Product
+from tests.support.repos import git
+from tests.support.scratch import Scratch
+
+
+class BareApi(Product):
+    """It takes its turn among the products, in the measures that it can."""
+
+    name = "Bare FastAPI"
+
+    def __init__(self, root):
+        super().__init__(Scratch(root))
+        self.command = [
+            sys.executable,
+            "-P",
+            Path(__file__).with_name("bare_api.py"),
+            str(self.port),
+        ]
+
+    def create(self, project):
+        self.http("POST", "tickets", {"title": TITLE, "body": BODY})
+
+    def add_project(self, repository):
+        return None
+
+    def fill(self, project, count):
+        return None
+
+
+def python_start():
+    return median_ms(lambda: subprocess.run([sys.executable, "-c", ""], check=True), 15)
+
+
+def worktree_add(repository):
+    names = (f"{repository.name}-{n}" for n in itertools.count())
+    return median_ms(lambda: git(repository, "worktree", "add", f"../{next(names)}"), 15)
