@@ -4,7 +4,10 @@ Pydantic can put that off until first use, but has no switch for another's model
 """
 
 import importlib
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pydantic
@@ -31,3 +34,14 @@ def import_deferring(module: str, *, adapters_too: bool = False) -> None:
             importlib.import_module(module)
         finally:
             vars(pydantic)["TypeAdapter"], pydantic.BaseModel.model_config = adapter, config
+
+
+@contextmanager
+def hiding(module: str) -> Iterator[None]:
+    """From a library that loads it merely because it is installed."""
+    is_hidden = sys.modules.setdefault(module, None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if is_hidden:
+            del sys.modules[module]

@@ -2,6 +2,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
+from itertools import permutations
 
 import pytest
 from pydantic import TypeAdapter
@@ -46,6 +47,14 @@ def test_each_route_is_found_by_an_app_that_has_loaded_nothing_yet():
     for path, methods in Api().openapi()["paths"].items():
         for operation in methods.values():
             assert path.split("/")[2] in app.ROUTES[operation["tags"][0]]
+
+
+def test_no_route_depends_on_which_others_are_loaded():
+    (api := Api()).openapi()
+    routes = [route for route in api.routes if getattr(route, "tags", None)]
+    for one, other in permutations(routes, 2):
+        if one.tags != other.tags and one.methods & other.methods:
+            assert not one.path_regex.match(other.path), (one.path, other.path)
 
 
 def test_only_health_and_sign_in_need_no_token(plane):

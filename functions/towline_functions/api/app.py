@@ -3,6 +3,7 @@
 import importlib
 from typing import Any
 
+from starlette.routing import Match
 from starlette.types import Receive, Scope, Send
 
 from towline.services import Services
@@ -12,6 +13,8 @@ from towline_functions.api.guard import Guard
 
 ROUTES = {
     "access": ("health", "sign-in", "sign-in-links", "identities", "tokens", "socket-tickets"),
+    "tickets": ("tickets", "projects"),
+    "projects": ("projects",),
     "attempts": ("tickets",),
     "data": ("data",),
     "definitions": ("definitions",),
@@ -29,7 +32,6 @@ ROUTES = {
     "playbooks": ("playbooks", "tickets"),
     "pm": ("pm", "watches"),
     "notes": ("notes",),
-    "projects": ("projects",),
     "review": ("tickets",),
     "reviewing": ("attempts",),
     "runners": ("runners", "jobs", "pairings", "sign-in"),
@@ -37,13 +39,15 @@ ROUTES = {
     "sessions": ("sessions",),
     "sheets": ("sheets",),
     "team": ("me", "users", "invitations", "providers", "audit", "retention"),
-    "tickets": ("tickets", "projects"),
     "workflow_sources": ("workflows", "workflow-files", "definitions"),
     "workflows": ("workflows", "workflow-runs", "workflow-reference", "events"),
     "workspaces": ("tickets", "projects", "attempts", "worktrees", "grid"),
     "tracker": ("search", "overview", "files", "bulk", "projects"),
 }
-"""Each module of `routes`, with the first segments of its paths after /api."""
+"""Each module of `routes`, with the first segments of its paths after /api.
+
+A request loads them in this order until one has its route, so no two may match the same request.
+"""
 
 
 class Api(FastAPI):
@@ -61,22 +65,25 @@ class Api(FastAPI):
         self._not_loaded = dict(ROUTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._load(scope.get("path", "").removeprefix("/api/").partition("/")[0])
+        segment = scope.get("path", "").removeprefix("/api/").partition("/")[0]
+        for name in [name for name, segments in self._not_loaded.items() if segment in segments]:
+            if any(route.matches(scope)[0] is Match.FULL for route in self.router.routes):
+                break
+            self._load(name)
         await super().__call__(scope, receive, send)
 
     def openapi(self) -> dict[str, Any]:
         from towline_functions.api.openapi import complete
 
-        self._load(None)
+        for name in ROUTES:
+            self._load(name)
         return self.openapi_schema or complete(super().openapi())
 
-    def _load(self, segment: str | None) -> None:
-        for name, segments in list(self._not_loaded.items()):
-            if segment is None or segment in segments:
-                module = importlib.import_module(f"towline_functions.api.routes.{name}")
-                if self._not_loaded.pop(name, None):
-                    # `include_router` would declare each route a second time.
-                    self.router.routes.extend(module.router.routes)
+    def _load(self, name: str) -> None:
+        module = importlib.import_module(f"towline_functions.api.routes.{name}")
+        if self._not_loaded.pop(name, None):
+            # `include_router` would declare each route a second time.
+            self.router.routes.extend(module.router.routes)
 
 
 def create_app(services: Services) -> FastAPI:

@@ -1,9 +1,10 @@
-"""Imports FastAPI a quarter faster, by putting off its models of an OpenAPI document."""
+"""Imports FastAPI a third faster, by putting off its models of an OpenAPI document."""
 
-from towline_functions.deferring import import_deferring
+from towline_functions.deferring import hiding, import_deferring
 
-import_deferring("fastapi")
+with hiding("email_validator"):
+    import_deferring("fastapi")
 
-from fastapi import FastAPI  # noqa: E402
+from fastapi import FastAPI
 
 __all__ = ["FastAPI"]

@@ -11,6 +11,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter, ValidationError
 from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette.routing import Match
+from starlette.types import Scope
 
 from towline.views import refuse_if_riddled
 from towline_functions.bodies import read_body
@@ -32,6 +34,10 @@ class _OneHopRoute(APIRoute):
 
         is_async = inspect.iscoroutinefunction(endpoint)
         super().__init__(path, endpoint if is_async else in_a_thread, **options)
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        """FastAPI takes this short cut only for routes of its own class."""
+        return super().matches(scope) if self.path_regex.match(scope["path"]) else (Match.NONE, {})
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()

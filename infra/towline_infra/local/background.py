@@ -7,18 +7,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from towline.errors import Busy
-from towline.live.publish import publish
-from towline.notifications.delivery import deliver
 from towline.notifications.outbox import Delivery
 from towline.services import Services
 from towline.store.feed import Change
 from towline.store.table import Key
-from towline_functions.tick import run as tick
 
 log = logging.getLogger(__name__)
 
 # A laptop's sleep stops the clock that waits count on, so none is longer than this.
 _LONGEST_WAIT_SECONDS = 60
+_HEAD_START_SECONDS = 0.15
+"""For the first request, which need not wait while nearly every feature is imported."""
 _TIDY_EVERY_SECONDS = 3600
 _SLOW_TASKS_AT_ONCE = 32
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 15
@@ -28,17 +27,16 @@ _Feed = queue.SimpleQueue[list[Change] | None]
 
 class Background:
     def __init__(self) -> None:
-        # Each has a thread, so that a slow chat service holds up no live update.
-        self._feeds = {publish: _Feed(), deliver: _Feed()}
+        self._to_publish, self._to_deliver = _Feed(), _Feed()
         self.slow_tasks = ThreadPoolExecutor(_SLOW_TASKS_AT_ONCE, "slow-task")
         self._look_again = threading.Event()
         self._stopping = threading.Event()
-        self._threads: list[threading.Thread] = []
+        self._thread: threading.Thread | None = None
 
     def on_commit(self, changes: list[Change]) -> None:
-        self._feeds[publish].put(changes)
+        self._to_publish.put(changes)
         if any(row.kind == Delivery.kind for row, _ in changes):
-            self._feeds[deliver].put(changes)
+            self._to_deliver.put(changes)
         for row, deleted in changes:
             if row.due_at is not None and not deleted:
                 self.wake(row.key, row.due_at)
@@ -48,26 +46,31 @@ class Background:
         self._look_again.set()
 
     def start(self, services: Services, tidy: Callable[[float], None]) -> None:
-        self._threads = [
-            *(
-                threading.Thread(target=_notify, args=(services, *work), name="notify", daemon=True)
-                for work in self._feeds.items()
-            ),
-            threading.Thread(target=self._tick, args=(services, tidy), name="tick", daemon=True),
-        ]
-        for thread in self._threads:
-            thread.start()
+        self._thread = _begin("tick", self._run, services, tidy)
 
     def stop(self) -> None:
         self._stopping.set()
         self._look_again.set()
-        for feed in self._feeds.values():
-            feed.put(None)
-        for thread in self._threads:
-            thread.join()
+        if self._thread:
+            self._thread.join()
         self.slow_tasks.shutdown(cancel_futures=True)
 
+    def _run(self, services: Services, tidy: Callable[[float], None]) -> None:
+        self._stopping.wait(_HEAD_START_SECONDS)
+        from towline.live.publish import publish
+        from towline.notifications.delivery import deliver
+
+        # Each has a thread, so that a slow chat service holds up no live update.
+        feeds = {publish: self._to_publish, deliver: self._to_deliver}
+        threads = [_begin("notify", _notify, services, *work) for work in feeds.items()]
+        self._tick(services, tidy)
+        for feed, thread in zip(feeds.values(), threads, strict=True):
+            feed.put(None)
+            thread.join()
+
     def _tick(self, services: Services, tidy: Callable[[float], None]) -> None:
+        from towline_functions.tick import run as tick
+
         tidy_at = pause = 0.0
         while not self._stopping.is_set():
             try:
@@ -77,7 +80,8 @@ class Background:
                     if services.clock() >= tidy_at:
                         tidy_at = services.clock() + _TIDY_EVERY_SECONDS
                         tidy(services.clock())
-                wait, pause = tick.next_due(services) - services.clock(), 0
+                due = 0 if self._look_again.is_set() else tick.next_due(services)
+                wait, pause = due - services.clock(), 0
             except Exception as error:
                 log.error("The sweep failed: %s", error, exc_info=not isinstance(error, Busy))
                 pause = min(2 * pause or _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
@@ -85,6 +89,12 @@ class Background:
                 continue
             self._look_again.wait(min(wait, _LONGEST_WAIT_SECONDS))
             self._look_again.clear()
+
+
+def _begin(name: str, work: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, name=name, daemon=True)
+    thread.start()
+    return thread
 
 
 def _notify(

@@ -10,12 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import uvicorn
 
-from towline.attempts.rules import IN_A_TURN
 from towline.errors import TowlineError
 from towline.live.connections import MAX_FRAME_BYTES
-from towline.projects.records import PROJECTS
 from towline.store.reader import Reader
-from towline.tickets.records import column
 from towline_infra.local.host import Host
 from towline_infra.local.remote.addresses import read_addresses
 from towline_runner.door.heads import loopback_config
@@ -85,6 +82,10 @@ def _keep_remote_pointed_here(home: Home, url: str) -> None:
 
 
 def _at_work(reader: Reader) -> list[str]:
+    from towline.attempts.rules import IN_A_TURN
+    from towline.projects.records import PROJECTS
+    from towline.tickets.records import column
+
     return [
         f"{card.key}  {card.work.agent}"
         for project in reader.each(PROJECTS)

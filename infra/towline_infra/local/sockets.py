@@ -8,7 +8,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from towline.errors import TowlineError
 from towline.live.connections import connect, disconnect
-from towline.live.messages import receive
 from towline.services import Services
 from towline.store.records import new_id
 
@@ -51,6 +50,8 @@ class LocalSockets:
 async def _converse(
     services: Services, socket: str, websocket: WebSocket, outbox: asyncio.Queue[str | None]
 ) -> None:
+    from towline.live.messages import receive  # Late, for a quick launch.
+
     async def write() -> None:
         with suppress(WebSocketDisconnect):
             while (frame := await outbox.get()) is not None:

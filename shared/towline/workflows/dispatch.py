@@ -122,7 +122,7 @@ def matches(
 def _trigger(tx: Transaction, logged: LoggedEvent, projects: Iterable[str | None]) -> None:
     triggers = []
     for workflow, document in enabled_in(tx, projects):
-        for node, _ in document.of_kind("on.event"):
+        for node in document.listening_for(str(logged.facts["event"])):
             with telling_of_faults(tx, workflow, node):
                 if wanted := matches(tx, workflow, document, node, logged):
                     names = {"project": workflow.project, "workflow": workflow.name, "node": node}

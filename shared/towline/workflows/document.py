@@ -80,6 +80,14 @@ class Document(_Part):
     def of_kind(self, kind: str) -> Iterator[tuple[str, Node]]:
         return ((name, node) for name, node in self.nodes.items() if node.kind == kind)
 
+    def listening_for(self, event: str) -> list[str]:
+        """The triggers that may be for that event: they name it, or have a reference for one."""
+        return [node for node, named in self._listeners if event in named or "{{" in named]
+
+    @cached_property
+    def _listeners(self) -> list[tuple[str, str]]:
+        return [(name, str(node.settings.get("event"))) for name, node in self.of_kind("on.event")]
+
     def reached_from(self, starts: set[str]) -> set[str]:
         return _closure(starts, self._edges)
 
