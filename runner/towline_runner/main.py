@@ -1,6 +1,7 @@
 """The runner's process."""
 
 import asyncio
+import ctypes
 import fcntl
 import gc
 import logging
@@ -51,6 +52,7 @@ _HANDOVER_SECONDS = 5
 _GOODBYE_SECONDS = 1
 _KEYRING_SECONDS = 10
 _ERRORS_SECONDS = 30
+_M_ARENA_MAX = -8
 _TRIM_SECONDS = 6 * 60 * 60
 
 
@@ -69,6 +71,7 @@ def run(home: Home, *, until_stdin_closes: bool = False) -> None:
     os.chdir(home.runner)
     with _only_runner(home):
         gc.freeze()
+        _share_one_heap()
 
         async def serve() -> None:
             async with Tasks(partial(fall, home, launched_in)) as tasks:
@@ -80,6 +83,12 @@ def run(home: Home, *, until_stdin_closes: bool = False) -> None:
             asyncio.run(serve())
         except* Refusal as refusals:
             raise refusals.exceptions[0] from None
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, which stays about as large as it has ever been."""
+    with suppress(AttributeError):  # Other C libraries have no such call.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _trim(home: Home, ledger: Ledger) -> None:

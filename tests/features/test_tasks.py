@@ -1,9 +1,13 @@
+import pkgutil
+from typing import get_type_hints
+
 import pytest
 
-from towline.background.run_tasks import LEASE_SECONDS, MAX_TRIES, Subscription
+from towline.background.run_tasks import LEASE_SECONDS, MAX_TRIES, OnDemand, Subscription
 from towline.store.tasks import Event, Task
 from towline.tickets.edits import NewTicket, create_ticket
-from towline_functions.tick import run as tick
+from towline_functions.tick import subscriptions
+from towline_functions.tick.subscriptions import SUBSCRIPTIONS
 
 
 class Wished(Event):
@@ -22,7 +26,9 @@ def before_granting(monkeypatch):
         for hook in hooks:
             hook(wish)
 
-    monkeypatch.setattr(tick, "SUBSCRIPTIONS", [*tick.SUBSCRIPTIONS, Subscription(Wished, grant)])
+    monkeypatch.setattr(
+        subscriptions, "SUBSCRIPTIONS", [*SUBSCRIPTIONS, Subscription(Wished, grant)]
+    )
     return hooks
 
 
@@ -79,3 +85,10 @@ def test_a_failing_task_backs_off_blocks_no_other_and_ends_in_the_inbox(
     plane.tick()
     assert titles(team) == ["good", "bad"]
     assert team.store.get(Task.at("bad")) is None
+
+
+def test_each_named_handler_exists_and_takes_its_event():
+    for event, handler in (vars(one).values() for one in SUBSCRIPTIONS):
+        if isinstance(handler, OnDemand):
+            *_, taken, _ = get_type_hints(pkgutil.resolve_name(handler.function)).values()
+            assert issubclass(event, taken), handler

@@ -23,7 +23,7 @@ from towline.store import migrations
 from towline.store.migrations import newest_format, upgrade
 from towline.store.sqlite import SqliteTable
 from towline.tickets.records import find_ticket
-from towline_functions.tick.run import SUBSCRIPTIONS
+from towline_functions.tick.subscriptions import SUBSCRIPTIONS
 from towline_infra.local import backups
 from towline_infra.local.host import Host
 from towline_runner.home import Home

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from towline.protocol.base import Billing, Mode
+from towline.protocol.base import Billing, Mode, Model
 from towline.protocol.presence import AgentInfo
 from towline.protocol.tools import Outfit
 from towline_runner.agents.known import KNOWN
@@ -21,10 +21,10 @@ from towline_runner.machine.settings import read_toml
 _BAD_FILE = "bad_agent_file"
 
 
-class AgentFile(BaseModel):
+class AgentFile(Model):
     """With no `command`, it changes a built-in agent: the one that it extends, or is named for."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
     command: list[str] | None = Field(default=None, min_length=1)
     extends: str | None = None

@@ -7,22 +7,22 @@ from pathlib import Path
 from re import Pattern
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from towline.protocol.base import Billing, Mode, Permissions
+from towline.protocol.base import Billing, Mode, Model, Permissions
 from towline_runner.agents.kit import Kit
 from towline_runner.agents.skills import Skills
 
 Sign = Literal["prompt", "tool", "tool_done", "error", "end", "failure", "interrupt"]
 
 
-class Tui(BaseModel):
+class Tui(Model):
     """How to launch an agent's own interface, and how to read its screen.
 
     The patterns are searched for in the window's title and the last lines of the screen.
     """
 
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
     arguments: list[str] = []
     new: list[str] = []
@@ -53,13 +53,13 @@ class Tui(BaseModel):
     hooks: dict[str, Sign] = {}
 
 
-class Attachment(BaseModel):
+class Attachment(Model):
     id: str
     path: Path
     media_type: str
 
 
-class Message(BaseModel):
+class Message(Model):
     text: str
     images: list[Attachment] = []
 
@@ -102,8 +102,8 @@ class Wiring:
     """If not, the instructions go before the first message."""
 
 
-class Agent(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class Agent(Model):
+    model_config = ConfigDict(extra="forbid")
 
     name: str
     label: str

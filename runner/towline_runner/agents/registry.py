@@ -13,8 +13,9 @@ from typing import IO, Annotated
 
 import httpx2
 import tomlkit
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
+from towline.protocol.base import Model
 from towline_runner.agents.known import KNOWN
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, write_private
@@ -27,7 +28,7 @@ _MACHINES = {"arm64": "aarch64", "amd64": "x86_64"}
 _TIMEOUT_SECONDS = 30
 
 
-class _Way(BaseModel):
+class _Way(Model):
     args: list[str] = []
     env: dict[str, str] = {}
 
@@ -42,13 +43,13 @@ class _Package(_Way):
     package: str = Field(pattern=r"^[@\w]")
 
 
-class _Distribution(BaseModel):
+class _Distribution(Model):
     binary: dict[str, _Binary] = {}
     npx: _Package | None = None
     uvx: _Package | None = None
 
 
-class Listing(BaseModel):
+class Listing(Model):
     id: str = Field(pattern=r"^[a-z][a-z0-9-]*$")
     name: str
     version: str = Field(pattern=r"^\w[\w.+-]*$")
@@ -56,7 +57,7 @@ class Listing(BaseModel):
     distribution: _Distribution
 
 
-class _Registry(BaseModel):
+class _Registry(Model):
     agents: list[Annotated[Listing | object, Field(union_mode="left_to_right")]]
 
 

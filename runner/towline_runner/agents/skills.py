@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
-from towline.protocol.base import Mode
+from towline.protocol.base import Mode, Model
 from towline_runner.home import expand
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$\n*", re.DOTALL | re.MULTILINE)
@@ -40,8 +40,8 @@ class Skill(NamedTuple):
         return f"---\n{name}description: {description}\n---\n\n{self.body}"
 
 
-class Places(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class Places(Model):
+    model_config = ConfigDict(extra="forbid")
 
     project: list[str] = Field(min_length=1)
     """Paths with {name}, from a checkout's root. It reads all, and Towline writes to the first."""

@@ -2,8 +2,7 @@
 
 import asyncio
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.changes import DiffStat
 from towline.protocol.review import Checkpoint, CheckpointTaken
 from towline_runner.attempts.records import AttemptRecord
@@ -18,7 +17,7 @@ from towline_runner.workshop.shop import Workshop
 _NOT_TAKEN = "No checkpoint was taken"
 
 
-class CheckpointsRecord(BaseModel):
+class CheckpointsRecord(Model):
     last: Checkpoint | None = None
     turns: int = 0
     """How many of the session's turns have been seen to."""

@@ -5,8 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Literal
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.tools import Errand
 from towline_runner.failures import failure_of
 from towline_runner.ledger.ledger import LedgerError
@@ -16,7 +15,7 @@ from towline_runner.workshop.shop import Workshop
 _CUT_OFF = "The runner was restarted in the middle of it, so it may or may not have been done."
 
 
-class ErrandsRecord(BaseModel):
+class ErrandsRecord(Model):
     unfinished: dict[str, Literal["begun", "called_off"]] = {}
 
 

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from towline.protocol import commands, reports
+from towline.protocol.base import Model
 from towline_runner.agents.catalog import check_fit, find_agent, read_agent
 from towline_runner.agents.known import KNOWN
 from towline_runner.agents.record import Agent
@@ -16,7 +15,7 @@ from towline_runner.sessions.records import AgentRecord
 from towline_runner.workshop.shop import Workshop
 
 
-class AttemptRecord(BaseModel):
+class AttemptRecord(Model):
     id: str
     started_by: str | None
     start: commands.Start

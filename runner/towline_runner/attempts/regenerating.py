@@ -7,8 +7,7 @@ generated file keeps its markers, so nothing can land with the base's side alone
 import asyncio
 import time
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.attempts.patience import Waiter
 from towline_runner.git.cli import Git, printable
 from towline_runner.git.conflicts import incoming, put_files
@@ -26,7 +25,7 @@ _SECONDS = 1800
 _OUTPUT_CHARACTERS = 1500
 
 
-class RegenerationRecord(BaseModel):
+class RegenerationRecord(Model):
     stop: str = ""
     """The commits at whose conflicts git has stopped."""
     before: str | None = None

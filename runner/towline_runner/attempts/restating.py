@@ -5,9 +5,8 @@ Reports tell only of changes, and those that the server had taken since have lef
 
 from collections.abc import Callable
 
-from pydantic import BaseModel
-
 from towline.protocol import reports
+from towline.protocol.base import Model
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
@@ -15,7 +14,7 @@ from towline_runner.git.worktree import worktree_exists
 from towline_runner.ledger.ledger import Ledger
 
 
-class Doubt(BaseModel):
+class Doubt(Model):
     """What the server believes of an attempt. A restore leaves it live in the ledger."""
 
     attempt: str

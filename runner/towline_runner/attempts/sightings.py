@@ -8,8 +8,7 @@ import math
 import time
 from contextlib import suppress
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.errors import Refusal
 from towline_runner.git.base import Base
@@ -26,13 +25,13 @@ from towline_runner.ledger.ledger import Ledger
 _VERSIONS_KEPT = 3
 
 
-class Rest(BaseModel):
+class Rest(Model):
     version: Version
     until: float | None = None
     """When other files took its place."""
 
 
-class Sightings(BaseModel):
+class Sightings(Model):
     rests: list[Rest] = []
     """With work of its own, newest first."""
     version: str = ""

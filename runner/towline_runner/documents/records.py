@@ -1,7 +1,7 @@
-from pydantic import BaseModel
+from towline.protocol.base import Model
 
 
-class KnownFile(BaseModel):
+class KnownFile(Model):
     """As the server was last told of it."""
 
     stamp: str
@@ -11,7 +11,7 @@ class KnownFile(BaseModel):
     """The files that it shows."""
 
 
-class WatchedFolder(BaseModel):
+class WatchedFolder(Model):
     project: str
     path: str
     files: dict[str, KnownFile] = {}

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,8 +43,7 @@ class Exit(NamedTuple):
     """The messages written to its terminal that it never read."""
 
 
-@dataclass(frozen=True)
-class LaunchFiles:
+class LaunchFiles(NamedTuple):
     folder: Path
 
     @property

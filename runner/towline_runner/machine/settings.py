@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from towline.protocol.base import Permissions
+from towline.protocol.base import Model, Permissions
 from towline.protocol.presence import is_shared
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand, write_private
@@ -55,7 +55,7 @@ heartbeat_seconds = {heartbeat_seconds}
 """
 
 
-class Settings(BaseModel):
+class Settings(Model):
     model_config = ConfigDict(extra="forbid")
 
     repositories: list[Path] = []

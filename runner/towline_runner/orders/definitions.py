@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.definitions import DefinitionsRead
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.definitions.folders import folders_of
@@ -19,7 +18,7 @@ from towline_runner.workshop.shop import Workshop
 _CHECKOUT_SECONDS, _BASE_SECONDS = 2, 60
 
 
-class WatchedFiles(BaseModel):
+class WatchedFiles(Model):
     repository: str
     base: str
     reported: str

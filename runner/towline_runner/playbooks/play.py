@@ -4,8 +4,7 @@ import asyncio
 import shlex
 from pathlib import Path
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.playbooks import EnterPhase, Playbook
 from towline_runner.agents.catalog import find_agent
 from towline_runner.agents.record import Agent
@@ -23,7 +22,7 @@ from towline_runner.trust.claims import Claim
 from towline_runner.workspaces.artifacts import Stamps, all_matches
 
 
-class PlayRecord(BaseModel):
+class PlayRecord(Model):
     own_agent: str
     """It takes the phases that name none."""
     is_lent: bool = False

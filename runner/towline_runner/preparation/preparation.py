@@ -10,8 +10,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Literal
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.reports import SessionStatus
 from towline.protocol.runs import PreparationFailed
 from towline_runner.failures import failure_of
@@ -33,7 +32,7 @@ from towline_runner.workshop.slots import WAITING_FOR_A_SLOT
 Step = Literal["reading", "submodules", "files", "setup", "playbook"]
 
 
-class PreparationRecord(BaseModel):
+class PreparationRecord(Model):
     state: Literal["due", "halted", "ready", "undone"] = "halted"
     agent_begun: bool = False
     status_before: tuple[SessionStatus, str] = ("stopped", "")

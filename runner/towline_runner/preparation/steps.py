@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
 from towline_runner.git.cli import CALLED_OFF, refusal_naming
@@ -27,7 +26,7 @@ T = TypeVar("T")
 _OUTPUT_CHARACTERS = 2500
 
 
-class DoneAhead(BaseModel):
+class DoneAhead(Model):
     """What a warm worktree has had already."""
 
     submodules: bool = False

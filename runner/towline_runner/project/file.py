@@ -5,8 +5,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from towline.protocol.base import Model
 from towline_runner.trust.claims import Claim
 
 Kind = Literal["run", "test"]
@@ -45,8 +46,8 @@ Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Variables = dict[Variable, Annotated[str, Field(pattern=r"^[^\x00]*$"), BeforeValidator(_as_text)]]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+class _Table(Model):
+    model_config = ConfigDict(extra="forbid")
 
 
 class Command(_Table):

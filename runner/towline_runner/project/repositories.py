@@ -4,8 +4,7 @@ import asyncio
 import logging
 from pathlib import Path
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.commands import InspectRepository
 from towline.protocol.reports import RepositoryFacts
 from towline_runner.errors import Refusal
@@ -20,12 +19,12 @@ log = logging.getLogger(__name__)
 _LOOK_AGAIN_SECONDS = 60
 
 
-class FollowedBase(BaseModel):
+class FollowedBase(Model):
     repository: str
     base: str
 
 
-class OwedFetches(BaseModel):
+class OwedFetches(Model):
     bases: set[str] = set()
 
 

@@ -7,9 +7,7 @@ nothing beyond the merge. The lookout comes back for as long as either is waited
 import asyncio
 from functools import partial
 
-from pydantic import BaseModel
-
-from towline.protocol.base import Failure
+from towline.protocol.base import Failure, Model
 from towline.protocol.pulls import Landed
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.errors import Refusal
@@ -27,7 +25,7 @@ handlers = Handlers()
 _MESSAGE_CHARACTERS = 1000
 
 
-class Finishing(BaseModel):
+class Finishing(Model):
     """Live while something is waited for."""
 
     attempt: str

@@ -9,8 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.logs import failing_part
 from towline_runner.errors import Refusal
 from towline_runner.failures import unasked
@@ -37,7 +36,7 @@ _READ_CHARACTERS = 200_000
 _SHOWN_CHARACTERS = 2600
 
 
-class TrialRecord(BaseModel):
+class TrialRecord(Model):
     session: str = ""
     tree: str | None = None
     """What the scratch worktree holds, once it has all its files."""

@@ -1,14 +1,13 @@
 """Which commands have passed on which files, so that a merge does not run them a second time."""
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.trust.claims import Claim
 
 _KEPT = 200
 
 
-class Passes(BaseModel):
+class Passes(Model):
     passed: list[tuple[str, str]] = []
     """A claim's id and a tree."""
 

@@ -3,8 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.runs import ControlRuns, RunKind, RunsChanged, RunState
 from towline.protocol.tools import quoted
 from towline_runner.errors import Refusal
@@ -16,7 +15,7 @@ from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions.place import Place
 
 
-class RunsRecord(BaseModel):
+class RunsRecord(Model):
     runs: list[RunState] = []
     problem: str | None = None
 

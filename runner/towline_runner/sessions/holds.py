@@ -2,8 +2,7 @@
 
 import time
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.agents.catalog import list_agents
 from towline_runner.agents.limits import LONGEST_WAIT_SECONDS
 from towline_runner.secrets.cutting import one_line
@@ -15,7 +14,7 @@ MAX_LIMITS_IN_A_ROW = 30
 _FIRST_GUESS_SECONDS, _LONGEST_GUESS_SECONDS = 120, 3600
 
 
-class Hold(BaseModel):
+class Hold(Model):
     pause: Pause | None
 
 

@@ -2,14 +2,13 @@
 
 import secrets
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.workshop.shop import Workshop
 
 _NAME = "session-token"
 
 
-class Pass(BaseModel):
+class Pass(Model):
     attempt: str
     session: str
     token: str

@@ -4,9 +4,8 @@ import asyncio
 import secrets
 from collections.abc import Callable
 
-from pydantic import BaseModel
-
 from towline.protocol import reports
+from towline.protocol.base import Model
 from towline.protocol.reports import MAX_SIDES, Purpose, SessionState
 from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
@@ -16,7 +15,7 @@ from towline_runner.sessions.records import SessionRecord
 from towline_runner.workshop.shop import Workshop
 
 
-class SidesRecord(BaseModel):
+class SidesRecord(Model):
     sessions: list[str] = []
 
 

@@ -6,11 +6,11 @@ import secrets
 from typing import Any
 
 import httpx2
-from pydantic import BaseModel
 from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from towline.protocol.base import Model
 from towline.protocol.tools import ATTEMPT_HEADER
 from towline_runner.errors import Refusal
 from towline_runner.link.api import Backoff, Unreachable
@@ -26,7 +26,7 @@ _HANDSHAKE = ("initialize", "server/discover", "tools/list")
 _REFUSED, _INVALID, _UNPARSED = -32000, -32600, -32700
 
 
-class Greeting(BaseModel):
+class Greeting(Model):
     """The last answer to a step of the handshake, so that agents start while the API is away."""
 
     result: dict[str, Any]

@@ -10,6 +10,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic import BaseModel
 from starlette.types import Receive, Scope, Send
 
+from towline.protocol.base import Model
 from towline.protocol.tools import CallServerTool, ServerChecked, ServerSpec, quoted
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
@@ -27,7 +28,7 @@ _RESULT_CHARACTERS = 20_000
 _ASKS_FIRST = "The user must allow each call. It returns at once; the result comes as a message."
 
 
-class KnownServer(BaseModel):
+class KnownServer(Model):
     """The newest that the API has said, for while it is away. None if it was taken back."""
 
     spec: ServerSpec | None

@@ -2,8 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.secrets import RunWithSecrets, WriteSecretFile
 from towline_runner.errors import Refusal
 from towline_runner.ledger.ledger import Ledger
@@ -12,7 +11,7 @@ from towline_runner.trust.claims import fingerprint
 _KEPT = 200
 
 
-class WantedUses(BaseModel):
+class WantedUses(Model):
     marks: list[str] = []
 
 

@@ -4,8 +4,7 @@ import asyncio
 import secrets
 import subprocess
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline.protocol.warm import WarmWish
 from towline_runner.agents.briefing import environment
 from towline_runner.errors import Refusal
@@ -35,7 +34,7 @@ from towline_runner.workspaces.storage import has_changed_since
 _SETUP_SECONDS = 60 * 60
 
 
-class WarmRecord(BaseModel):
+class WarmRecord(Model):
     """It is live from before its folder exists, until that is gone or an attempt has it."""
 
     project: str

@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.errors import Refusal
 from towline_runner.ledger.ledger import Ledger
 
@@ -14,7 +13,7 @@ T = TypeVar("T")
 _COMMANDS_AT_ONCE = 16
 
 
-class ActionsRecord(BaseModel):
+class ActionsRecord(Model):
     spent: set[str] = set()
     """Unfinished commands that were begun or called off, and so never begin again."""
 

@@ -49,9 +49,15 @@ class Work(Generic[EventT]):
 Subscriber = Subscription[Any] | Work[Any]
 
 
-def on_demand(function: str) -> Callable[..., Any]:
-    """`module:name`, which a tick that has no such task never imports."""
-    return lambda *arguments: pkgutil.resolve_name(function)(*arguments)
+@dataclass(frozen=True)
+class OnDemand:
+    """A handler that a tick with no such task never imports."""
+
+    function: str
+    """As `module:name`."""
+
+    def __call__(self, *arguments: object) -> Any:
+        return pkgutil.resolve_name(self.function)(*arguments)
 
 
 def run_task(services: Services, key: Key, subscribers: Sequence[Subscriber]) -> None:

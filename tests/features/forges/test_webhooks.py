@@ -10,7 +10,7 @@ import pytest
 from tests.support.forges.octokit import published
 from towline.pulls.hooking import read_what_is_named
 from towline.pulls.hooks import ForgeCalled
-from towline_functions.tick.run import SUBSCRIPTIONS, Subscription
+from towline_functions.tick.subscriptions import SUBSCRIPTIONS, Subscription
 from towline_functions.webhooks.answers import answer
 
 EVENTS = {
@@ -42,7 +42,9 @@ def call(site, team, forge):
 def test_each_published_payload_is_taken_once(site, call, monkeypatch):
     heard = []
     listener = Subscription(ForgeCalled, lambda tx, called: heard.append(called))
-    monkeypatch.setattr("towline_functions.tick.run.SUBSCRIPTIONS", [*SUBSCRIPTIONS, listener])
+    monkeypatch.setattr(
+        "towline_functions.tick.subscriptions.SUBSCRIPTIONS", [*SUBSCRIPTIONS, listener]
+    )
     site.opened()
     examples = [
         (event["name"], payload)

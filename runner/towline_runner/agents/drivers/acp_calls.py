@@ -1,7 +1,6 @@
 """ACP tells of a tool call in pieces. This gathers them into one call and one result."""
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.agents import actions
 from towline_runner.agents.actions import Action
 from towline_runner.agents.drivers.driver import Frame, text_of
@@ -10,7 +9,7 @@ from towline_runner.agents.events import Asked, Events, Said, called
 _OVER = ("completed", "failed")
 
 
-class ToolCalls(BaseModel):
+class ToolCalls(Model):
     known: dict[str, Frame] = {}
     shown: set[str] = set()
 

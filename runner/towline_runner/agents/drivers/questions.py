@@ -2,8 +2,7 @@
 
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel
-
+from towline.protocol.base import Model
 from towline_runner.agents.actions import Action
 from towline_runner.agents.events import Asked, Events
 
@@ -21,12 +20,12 @@ class Question(NamedTuple):
         return cls(key, asked["question"], options, bool(asked.get("multiSelect")))
 
 
-class _Open(BaseModel):
+class _Open(Model):
     request: str
     key: str
 
 
-class Questions(BaseModel):
+class Questions(Model):
     open: dict[str, _Open] = {}
     answers: dict[str, dict[str, str]] = {}
 
