@@ -5,7 +5,7 @@ import shutil
 import socket
 from pathlib import Path
 
-from tests.support.scripted_model import parse_script
+from tests.support.model_script import parse_script
 from tests.support.waiting import unavailable
 
 PROGRAMS = Path(__file__).parent.parent / "agents/node_modules/.bin"

@@ -2,11 +2,9 @@ import type { components } from "./schema.gen";
 
 export type Schemas = components["schemas"];
 
-export type Agent = Schemas["AgentInfo"];
 export type Attempt = Schemas["AttemptView"];
 export type Card = Schemas["CardView"];
 export type Changes = Schemas["ChangesReading"];
-export type DiffStat = Schemas["DiffStat"];
 export type Entry = Schemas["EntryView"];
 export type InboxItem = Schemas["ItemView"];
 export type Job = Schemas["JobView"];

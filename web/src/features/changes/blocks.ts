@@ -3,7 +3,7 @@ import { type Note, type Places, placeNotes } from "@/features/review/places";
 import { Stretch } from "./paint";
 import { type Hunk, type Line, type Pair, pairUp, parsePatch } from "./patch";
 
-export const HEADER_PX = 36;
+const HEADER_PX = 36;
 const LINE_PX = 20;
 const HUNK_PX = 28;
 const NOTICE_PX = 56;

@@ -42,7 +42,7 @@ export function changedWords(old: string, now: string): [Span[], Span[]] | undef
 }
 
 /** Cuts the tokens where the spans begin and end. */
-export function withSpans(tokens: Token[], spans: Span[]): Piece[] {
+function withSpans(tokens: Token[], spans: Span[]): Piece[] {
   let at = 0;
   return tokens.flatMap(({ text, className }) => {
     const [start, end] = [at, at + text.length];

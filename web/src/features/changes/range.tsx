@@ -14,7 +14,7 @@ export type Checkpoint = Schemas["CheckpointView"];
 /** All the changes, those since the user's last review, or those that led to a checkpoint. */
 export type Range = "all" | "new" | Checkpoint;
 
-export function nameOf(range: Range): string {
+function nameOf(range: Range): string {
   if (range === "all") return "All changes";
   if (range === "new") return "Since my last review";
   const names = {

@@ -80,7 +80,7 @@ function Draft({ session }: { session: string }) {
   );
 }
 
-export function Activity({ attempt, session, stalled }: Props) {
+function Activity({ attempt, session, stalled }: Props) {
   const { status, detail } = attempt;
   const look = lookOf(attempt, !!session.state.silent_since);
   // A PM has nothing to review, and starts at a message.
@@ -99,7 +99,7 @@ export function Activity({ attempt, session, stalled }: Props) {
 }
 
 /** The messages that the agent has not been given yet. */
-export function Queue({ attempt, session }: Omit<Props, "stalled">) {
+function Queue({ attempt, session }: Omit<Props, "stalled">) {
   const takeBack = useJob(outboxOf(attempt.ticket).takeBack);
   const mayUse = useMayUse(attempt.runner);
   return session.state.queued_messages.map((line, index) => (

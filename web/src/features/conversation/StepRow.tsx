@@ -77,7 +77,7 @@ interface Props extends Step {
   current: boolean;
 }
 
-export const StepRow = memo(function StepRow({ entry, result, current }: Props) {
+const StepRow = memo(function StepRow({ entry, result, current }: Props) {
   switch (entry.kind) {
     case "agent":
       return <Prose entry={entry} />;

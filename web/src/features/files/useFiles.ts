@@ -14,7 +14,7 @@ export const isOver = ({ state, status }: Attempt) =>
   state !== "active" || status === "merging" || status === "abandoning";
 
 /** A fresh answer or, if the runner cannot be asked, its last one, marked as outdated. */
-export async function freshOrLast<T>(ask: () => Promise<unknown>, read: () => Promise<T>) {
+async function freshOrLast<T>(ask: () => Promise<unknown>, read: () => Promise<T>) {
   try {
     await ask();
   } catch (error) {

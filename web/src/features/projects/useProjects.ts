@@ -7,7 +7,7 @@ import { stored } from "@/lib/stored";
 
 export const lastProject = stored("last-project");
 
-export const projectsQuery = queryOptions({
+const projectsQuery = queryOptions({
   queryKey: ["projects"],
   async queryFn() {
     const merge = projects.beginRead();

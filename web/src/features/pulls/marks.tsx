@@ -17,7 +17,7 @@ import type { Schemas } from "@/api/types";
 export type Badge = Schemas["PullBadge"];
 export type Look = [name: string, icon: LucideIcon, color: string];
 
-export const STATES: Record<Badge["state"], Look> = {
+const STATES: Record<Badge["state"], Look> = {
   opening: ["Opening", GitPullRequestDraft, "text-faint"],
   draft: ["Draft", GitPullRequestDraft, "text-muted"],
   open: ["Open", GitPullRequest, "text-green"],

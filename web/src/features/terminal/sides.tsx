@@ -23,8 +23,7 @@ export function useSides(ticket: Ticket): Session[] {
   return ticket.sides.map((side) => known.find(({ id }) => id === side.id) ?? side);
 }
 
-export const isRunning = ({ state: { status } }: Session) =>
-  status === "starting" || status === "working";
+const isRunning = ({ state: { status } }: Session) => status === "starting" || status === "working";
 
 type OnOpen = (session: string) => void;
 

@@ -12,7 +12,7 @@ const COLORS = ["bg-accent-ink", "bg-violet", "bg-blue", "bg-signal", "bg-green"
 export const amountOf = (usage: Usage, measure: Measure) =>
   measure === "money" ? usage.cost_usd : usage.input_tokens + usage.output_tokens;
 
-export const formatAmount = (amount: number, measure: Measure) =>
+const formatAmount = (amount: number, measure: Measure) =>
   measure === "money" ? formatCost(amount) : formatCompact(amount);
 
 const formatDay = (day: string) =>

@@ -13,7 +13,7 @@ interface Draft {
   basedOn: number;
 }
 
-export const textOf = (source: Source) => (typeof source === "string" ? source : toToml(source));
+const textOf = (source: Source) => (typeof source === "string" ? source : toToml(source));
 
 /** Changes to one `field` that follow each other closely are undone as one. */
 export type Edit = (document: Document, field?: string) => void;
