@@ -36,6 +36,7 @@ def laptop(folder):
         server.api(towline)
         server.cli(towline)
         server.first_command(towline)
+        server.idle_cpu(towline)
         tools.calls(towline)
         attempts.diff_and_merge(towline, files=20, times=15)
         attempts.diff_and_merge(towline, files=20_000, times=3)

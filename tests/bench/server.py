@@ -5,10 +5,12 @@ import statistics
 import time
 
 from tests.bench.figures import Http, figure, median_ms
+from tests.bench.peers.field import await_quiet
 from tests.support.repos import write_files
 from tests.support.waiting import until
 
 SIZES = {"SMALL": 100, "LARGE": 10_000}
+_IDLE_SECONDS = 45
 READS = (
     "ticket show LARGE-77",
     "ticket search ticket",
@@ -73,3 +75,21 @@ def first_command(towline):
         until(towline.runner_online)
     towline.up()
     figure("A command that has to start the server", statistics.median(samples) * 1000, "ms")
+
+
+def idle_cpu(towline):
+    def seconds():
+        return sum(sum(process.cpu_times()[:4]) for process in towline.processes())
+
+    def measure(name):
+        await_quiet()
+        before = seconds()
+        time.sleep(_IDLE_SECONDS)
+        figure(name, (seconds() - before) / _IDLE_SECONDS * 100, "% of a core", 0.5)
+
+    until(lambda: len(towline.processes()) == 3)
+    measure("Idle CPU of server, runner and keeper")
+    towline.cli("project", "set", "LARGE", "warm_worktree=true")
+    until(lambda: any(warm["path"] for warm in towline.get("runners")[0]["warm"]))
+    measure("The same, with a warm worktree")
+    towline.cli("project", "set", "LARGE", "warm_worktree=false")

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+import math
 import platform
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from towline.protocol.commands import Command
+from towline.protocol.commands import Command, Start
 from towline.protocol.presence import DiskLevel, Heartbeat
 from towline.protocol.reports import ReportBatch
 from towline_runner.agents.catalog import list_agents
@@ -24,6 +25,8 @@ _BATCH_REPORTS = 200
 _BATCH_BYTES = 1024 * 1024
 _AGENTS_LISTED = 100
 _LOOK_SECONDS = 2
+_START_SECONDS = 0.04
+"""Reports wait this long after a Start, so that its first ones go together and do not slow it."""
 
 
 class Link:
@@ -34,6 +37,7 @@ class Link:
         self._beat_now = asyncio.Event()
         self._doorbell = asyncio.Event()
         self._disk_level: DiskLevel = "ok"
+        self._started_at = -math.inf
 
     def beat_now(self) -> None:
         self._beat_now.set()
@@ -100,6 +104,8 @@ class Link:
             try:
                 async for page in self._api.commands():
                     self._learn_owner(page.owner)
+                    if any(isinstance(one.order, Start) for one in page.commands):
+                        self._started_at = time.monotonic()
                     take(page.commands)
                 backoff.reset()
             except Unreachable:
@@ -118,6 +124,7 @@ class Link:
         is_taking = True
         await self._api.has_answered.wait()
         while True:
+            await asyncio.sleep(self._started_at + _START_SECONDS - time.monotonic())
             ledger.has_reports.clear()
             ledger.urgent.clear()
             reports = ledger.oldest_reports(count, _BATCH_BYTES)

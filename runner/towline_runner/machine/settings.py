@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar, get_args
 
@@ -118,9 +119,13 @@ class Settings(Model):
             )
 
 
+# The file is read anew for each decision, which is seven times in one start.
+_parsed = lru_cache(16)(tomllib.loads)
+
+
 def read_toml(path: Path, model: type[M], code: str) -> M:
     try:
-        return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return model.model_validate(_parsed(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
         causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise Refusal(code, f"{path} is not valid: {'; '.join(causes)}") from error

@@ -62,12 +62,13 @@ class Guard:
         probe, changed = self._folder / f"{_PROBE}{secrets.token_hex(4)}", set[Path]()
         probe.touch()
         probe.unlink()
-        deadline = time.monotonic() + _PROBE_SECONDS
+        deadline, pause_ms = time.monotonic() + _PROBE_SECONDS, 0
         while probe not in changed:
             if time.monotonic() > deadline:
                 raise OSError(f"Changes in {self._folder} cannot be watched.")
-            if isinstance(batch := self._changes.watch(1, 1, 100, None), set):
+            if isinstance(batch := self._changes.watch(1, pause_ms, 1 + 100 * pause_ms, None), set):
                 changed.update(Path(os.fsdecode(path)) for _, path in batch)
+            pause_ms = 1  # On Linux, the first look finds it with no pause.
         return {path for path in changed if not path.name.startswith(_PROBE)}
 
     def _is_work(self, changed: set[Path]) -> bool:

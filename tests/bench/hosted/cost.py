@@ -130,7 +130,7 @@ def _work(towline, meter, page):
 
     def turn(message, ending="Ready for review"):
         towline.post("tickets/APP-1/send", text=message)
-        expect(status).not_to_have_text("Ready for review")
+        expect(page.get_by_text(message, exact=True).first).to_be_visible()
         expect(status).to_have_text(ending)
 
     page.goto(towline.cli("open", "--print").strip())
