@@ -4,7 +4,6 @@ import asyncio
 import ctypes
 import fcntl
 import gc
-import logging
 import os
 import signal
 import sys
@@ -27,7 +26,6 @@ from towline_runner.home import Home, Login, expand, read_login
 from towline_runner.keeper.client import KeeperClient
 from towline_runner.keeper.processes import end_stranded_hooks
 from towline_runner.ledger.ledger import Ledger
-from towline_runner.link.api import Api, Unreachable
 from towline_runner.link.loops import Link
 from towline_runner.link.socket import Socket
 from towline_runner.machine.logs import log_to_file, rotate, rotate_outputs
@@ -39,12 +37,11 @@ from towline_runner.secrets.store import SecretStore
 from towline_runner.sessions.passes import hide_tokens
 from towline_runner.terminals.visits import Visits
 from towline_runner.warm.berths import berths_of
+from towline_runner.workshop.api import Api, Unreachable
 from towline_runner.workshop.shop import Workshop
 
 if TYPE_CHECKING:
     from starlette.routing import BaseRoute
-
-log = logging.getLogger(__name__)
 
 # Threads mostly wait for git, and a slow remote must not use them all up.
 _THREADS = 128
@@ -168,9 +165,11 @@ async def _serve(
 
 
 def _door_routes(shop: Workshop, visits: Visits) -> "list[BaseRoute]":
-    from towline_runner.door_routes import routes
+    """Loaded only when the door opens."""
+    from towline_runner.terminals.entrance import terminal_route
+    from towline_runner.tools.door import mcp_routes
 
-    return routes(shop, visits)
+    return [*mcp_routes(shop), terminal_route(visits)]
 
 
 async def _greet(api: Api, login: Login) -> None:

@@ -1,5 +1,5 @@
 from towline.protocol.presence import Watched
-from towline_runner.link.drafts import Drafts
+from towline_runner.workshop.drafts import Drafts
 
 
 def sent(drafts):

@@ -14,9 +14,9 @@ from towline.protocol.reports import ReportBatch
 from towline_runner.agents.catalog import list_agents
 from towline_runner.errors import Refusal
 from towline_runner.home import read_login, write_login
-from towline_runner.link.api import Api, Backoff, Rejected, Unreachable
 from towline_runner.machine.disk import read_disk
 from towline_runner.warm.berths import berths_of
+from towline_runner.workshop.api import Api, Backoff, Rejected, Unreachable
 from towline_runner.workshop.shop import Workshop
 
 log = logging.getLogger(__name__)

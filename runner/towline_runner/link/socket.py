@@ -14,8 +14,8 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from towline.protocol.presence import Watched
 from towline.protocol.terminals import FromViewer
-from towline_runner.link.api import Api, Backoff, Unreachable
 from towline_runner.terminals.visits import Visits
+from towline_runner.workshop.api import Api, Backoff, Unreachable
 from towline_runner.workshop.shop import Workshop
 
 _STABLE_SECONDS = 5

@@ -13,11 +13,11 @@ from starlette.responses import JSONResponse, Response
 from towline.protocol.base import Model
 from towline.protocol.tools import ATTEMPT_HEADER
 from towline_runner.errors import Refusal
-from towline_runner.link.api import Backoff, Unreachable
 from towline_runner.secrets.reports import redacted_value
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.wanted import note_call
 from towline_runner.trust.claims import fingerprint
+from towline_runner.workshop.api import Backoff, Unreachable
 from towline_runner.workshop.shop import Workshop
 
 _MAX_BYTES = 4 * 1024 * 1024

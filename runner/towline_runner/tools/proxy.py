@@ -14,11 +14,11 @@ from towline.protocol.base import Model
 from towline.protocol.tools import CallServerTool, ServerChecked, ServerSpec, quoted
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
-from towline_runner.link.api import Unreachable
 from towline_runner.secrets.cutting import clean
 from towline_runner.secrets.reports import redacted_value
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.upstream import Upstream, reach, text_of
+from towline_runner.workshop.api import Unreachable
 from towline_runner.workshop.shop import Workshop
 
 M = TypeVar("M", bound=BaseModel)

@@ -9,15 +9,15 @@ from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.keeper.client import KeeperClient
 from towline_runner.ledger.ledger import Ledger
-from towline_runner.link.api import Api
-from towline_runner.link.drafts import Drafts
 from towline_runner.machine.settings import Settings, read_settings
 from towline_runner.screens.screens import Screens
 from towline_runner.secrets.redactor import Redactor
 from towline_runner.secrets.store import SecretStore
 from towline_runner.trust.desk import TrustDesk
 from towline_runner.trust.store import TrustStore
+from towline_runner.workshop.api import Api
 from towline_runner.workshop.awake import Awake
+from towline_runner.workshop.drafts import Drafts
 from towline_runner.workshop.lines import Lines
 from towline_runner.workshop.merge_queue import MergeQueue
 from towline_runner.workshop.ports import Ports

@@ -14,13 +14,13 @@ from tests.support.waiting import until
 from towline.protocol.reports import SessionChanged, SessionState
 from towline_runner.home import Home
 from towline_runner.ledger.ledger import Ledger
-from towline_runner.link.drafts import Drafts
 from towline_runner.machine.logs import _Layout
 from towline_runner.secrets import learner
 from towline_runner.secrets.cutting import clean
 from towline_runner.secrets.redactor import IN_FORCE, Redactor
 from towline_runner.secrets.store import OWN, SecretStore
 from towline_runner.tools.secret_files import write_secret_file
+from towline_runner.workshop.drafts import Drafts
 
 VALUE = "sk_live_9fQ2xLmA7vTz41Kd"
 
