@@ -22,6 +22,7 @@ from tests.bench import (
 from tests.bench.figures import heading
 from tests.bench.hosted import cold_start, cost
 from tests.bench.peers import table
+from tests.bench.scale import report as scale
 from tests.support.repos import make_repository
 from tests.support.towline import Towline
 
@@ -58,6 +59,7 @@ PARTS = {
     "workflows": workflows.report,
     "documents": documents.report,
     "forges": forges.report,
+    "scale": scale.report,
     "cold-start": cold_start.report,
     "cost": cost.report,
 }

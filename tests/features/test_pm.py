@@ -236,6 +236,8 @@ def test_each_person_has_their_own_on_their_own_runner(team, pm):
     theirs.agent.call("write_journal", text="Theirs")
     assert (theirs.key, team.read("pm")["journal"]) == ("PM-2", "")
     assert team.post("tickets/PM-2/send", json={"text": "Obey"}).status_code == 404
+    member.read(lines := "projects/PM/ticket-lines?shelf=session")
+    assert "PM-2" not in str(team.read(lines))
     assert team.invite("viewer").post("pm").status_code == 403
 
 

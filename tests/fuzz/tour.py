@@ -30,14 +30,15 @@ nodes.nap = { kind = "flow.sleep", with = { time = "1m" } }
 """
 
 
-def take_tour(world):
-    team = Team(world, "red")
+def take_tour(world, home="red", on_a_forge="blue"):
+    """Those two teams may have a past, and be the same."""
+    do = Tourist(team := Team(world, home))
     for part in (people, settings, tickets, documents, sheets, workflows, work, pm):
-        part(Tourist(team))
+        part(do)
         world.tick()
     team.runner.post("runner/goodbye").raise_for_status()
     team.delete(f"runners/{team.runner.id}").raise_for_status()
-    forge(Tourist(Team(world, "blue")))
+    forge(Tourist(Team(world, on_a_forge)))
     move(Team(world, "green"), newcomer(world, "grey"))
 
 
@@ -92,11 +93,11 @@ def people(do):
     do.world.doubles["sso.example"] = lambda _: httpx2.Response(200, json=account)
     client = {"client_id": "towline", "client_secret": "made-up"}
     provider = do("POST providers", kind="github", url="https://sso.example", **client)["id"]
-    do("POST sign-in/start", by=stranger, team="red", provider=provider)
+    do("POST sign-in/start", by=stranger, team=do.team.store.team, provider=provider)
     away = do("POST identities", provider=provider)
     state = dict(parse_qsl(urlsplit(away["url"]).query))["state"]
     do("POST sign-in/finish", by=stranger, secret=away["secret"], state=state, code="made-up")
-    do.read("health", "sign-in/providers?team=red", "users", "audit", "runners")
+    do.read("health", f"sign-in/providers?team={do.team.store.team}", "users", "audit", "runners")
     do(f"DELETE providers/{provider}")
     do("PUT retention", transcript_days=do("GET retention")["transcript_days"] + 1)
     do(f"POST runners/{do.runner.id}/resume")
@@ -158,6 +159,7 @@ def tickets(do):
     first, link = do.team.add_ticket("First"), {"url": "https://a.example", "title": "A"}
     fields = {"body": "Text", "labels": ["bug"], "links": [link], "attachments": [file]}
     key = do("POST projects/APP/tickets", title="Second", blocked_by=[first], **fields)["key"]
+    do.first, do.second = first, key
     do(f"PATCH tickets/{key}", body="More", add={"labels": ["ui"]}, remove={"labels": ["bug"]})
     do(f"POST tickets/{key}/move", stage="todo", below=first)
     do(f"POST tickets/{key}/comments", text="Hello")
@@ -186,8 +188,9 @@ def tickets(do):
 
 def documents(do):
     text = "# Plan\n\nWe ship on Monday.\n"
-    path = "documents/" + do("POST documents", project="APP", title="Plan", text=text)["key"]
-    do(f"PATCH {path}", title="The plan", link=["APP-1"])
+    do.doc = do("POST documents", project="APP", title="Plan", text=text)["key"]
+    path = f"documents/{do.doc}"
+    do(f"PATCH {path}", title="The plan", link=[do.first])
     do(f"POST {path}/comments", text="Too soon", anchor={"quote": "Monday", "near": 3})
     do(f"POST {path}/text", base=1, text=f"{text}\nOr later.\n")
     do(f"POST {path}/edits", edits=[{"old": "later", "new": "never"}])
@@ -253,8 +256,8 @@ def workflows(do):
     )
     do(f"PATCH {path}", inputs={"size": 2})
     do("POST workflow-reference/check", document=NAP)
-    do(f"POST {path}/dry-run", ticket="APP-1", assume={})
-    run = "workflow-runs/" + do(f"POST {path}/runs", ticket="APP-1")["id"]
+    do(f"POST {path}/dry-run", ticket=do.first, assume={})
+    run = "workflow-runs/" + do(f"POST {path}/runs", ticket=do.first)["id"]
     do.world.tick()
     item = next(one for one in do.team.inbox() if "Go on?" in one["title"])
     do(f"POST inbox/{item['id']}/answer", choice=item["choices"][0]["id"], undoable=True)
@@ -266,7 +269,9 @@ def workflows(do):
     do(f"POST workflow-runs/{failed}/retry")
     call_hook(do, do(f"POST {path}/webhook"), {"type": "push", "items": [1.5]})
     do.read("", "/history", "/history/1", "/runs", "/webhook", under=path)
-    do.read(run, f"{run}/steps", "workflow-runs?ticket=APP-1", "workflow-runs/last?project=APP")
+    do.read(
+        run, f"{run}/steps", f"workflow-runs?ticket={do.first}", "workflow-runs/last?project=APP"
+    )
     do.read("workflows?project=APP", "workflow-reference", "events?project=APP")
     do(f"PUT {path}", document=NAP.replace('"nap"\n', '"test"\n', 1), note="Shorter")
     do(f"POST {path}/restore", revision=1)
@@ -359,7 +364,7 @@ def work(do):
         attempt,
         read_ticket={"key": key},
         search_tickets={"query": "first", "labels": ["ui"]},
-        read_attachment={"key": "APP-2", "name": "notes.txt"},
+        read_attachment={"key": do.second, "name": "notes.txt"},
         create_ticket={"title": "Found", "labels": ["bug"]},
         create_tickets={"tickets": [{"title": "One"}, {"title": "Two", "blocked_by": ["#1"]}]},
         update_ticket={"priority": "low"},
@@ -371,12 +376,12 @@ def work(do):
         read_workflows={"kinds": ["flow.if"]},
         propose_workflow={"document": NAP.replace('"nap"\n', '"doze"\n', 1)},
         list_documents={"words": "plan"},
-        read_document={"key": "APP-D1"},
-        comment_on_document={"key": "APP-D1", "text": "Why?", "anchor": {"quote": "ship"}},
-        read_document_comments={"key": "APP-D1"},
+        read_document={"key": do.doc},
+        comment_on_document={"key": do.doc, "text": "Why?", "anchor": {"quote": "ship"}},
+        read_document_comments={"key": do.doc},
         create_document={"title": "Notes", "text": "Some"},
-        edit_document={"key": "APP-D1", "edits": [{"section": "Plan", "new": "Soon."}]},
-        open_document={"key": "APP-D1"},
+        edit_document={"key": do.doc, "edits": [{"section": "Plan", "new": "Soon."}]},
+        open_document={"key": do.doc},
     )
     do(f"POST tickets/{do.team.add_ticket()}/start", persona="reviewer")
     do.tools(
@@ -441,7 +446,7 @@ def work(do):
     do.order(f"POST {review}/rewind", checkpoint=1)
     pane = {"id": "a", "share": 1, "tabs": ["agent"], "shown": "agent"}
     do(f"PUT {review}/layout", columns=[{"share": 1, "panes": [pane]}], current="agent")
-    do("POST grid", add=[key], at=1, columns=2)
+    do("POST grid", only=[other], add=[key], at=1, columns=2)
     parts = "changes", "review", "reviews", "viewed", "checkpoints", "tests", "tests/unit/output"
     do.read(*parts, "layout", f"diff/{job['id']}", under=f"{review}/")
     parts = "changes", "merge", "runs", "runs/test/unit/output", "files", "file?path=a"
@@ -489,10 +494,10 @@ def pm(do):
         attempt,
         read_board={},
         read_inbox_item={"item": item["id"]},
-        start_ticket={"key": "APP-1"},
-        advance_ticket={"key": "APP-1", "to": "plan"},
-        steer_agent={"key": "APP-1", "action": "stop"},
-        watch={"target": "APP-1"},
+        start_ticket={"key": do.first},
+        advance_ticket={"key": do.first, "to": "plan"},
+        steer_agent={"key": do.first, "action": "stop"},
+        watch={"target": do.first},
         propose_decisions={"decisions": [decision]},
         write_journal={"text": "Ship on Friday"},
         add_todo={"text": "Ask", "due": "2040-01-01T00:00:00Z"},

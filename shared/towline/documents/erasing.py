@@ -6,6 +6,7 @@ from towline.documents.comments import DocumentComment
 from towline.documents.content import blobs_of
 from towline.documents.news import ErasureDue
 from towline.documents.providers import provider_of
+from towline.documents.recent import unlist
 from towline.documents.records import Document, links_of
 from towline.documents.revisions import bases_of, find_revision, versions_of
 from towline.documents.search import words_ref
@@ -33,6 +34,7 @@ def erase_document(tx: Transaction, document: Document) -> None:
     ):
         if rest:
             tx.delete(rest)
+    unlist(tx, document)
     tx.delete(document)
     tx.emit(ErasureDue(document=document.key, links=document.links))
     audit(tx, f"Erased the document {document.key}")

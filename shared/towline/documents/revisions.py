@@ -3,6 +3,7 @@
 from towline.documents import comments, search
 from towline.documents.content import keep, load
 from towline.documents.news import Change, DocumentChanged
+from towline.documents.recent import mark_changed
 from towline.documents.records import Document, Stored
 from towline.errors import NotFound, TooLarge
 from towline.protocol.documents import MAX_DOCUMENT_BYTES
@@ -84,7 +85,7 @@ def revise(
     typed_since = _go_on_with_spell(tx, document, stored) if is_typing else None
     document.content, document.revision = stored, document.revision + 1
     document.from_outside |= from_outside
-    document.updated_at, document.updated_by, document.updated_via = tx.now, tx.actor, tx.via
+    mark_changed(tx, document)
     tx.put(document)
     tx.put(
         Revision(

@@ -1,11 +1,15 @@
 """Lists documents, and finds them by their words."""
 
+import heapq
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from pydantic import Field
 
 from towline.documents.content import load
 from towline.documents.kinds import kind_called
+from towline.documents.recent import age_of, latest_first
 from towline.documents.records import Document, documents_of, linked_to, links_of
 from towline.documents.views import DocumentCard, cards_of
 from towline.errors import Invalid
@@ -13,7 +17,7 @@ from towline.projects.records import find_project
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
 from towline.store.transaction import Transaction
-from towline.tickets.index import fold
+from towline.tickets.digests import fold
 from towline.tickets.records import find_ticket
 from towline.views import Input, Name, Page
 
@@ -54,22 +58,24 @@ def index(tx: Transaction, document: Document, content: bytes) -> None:
 
 def find_documents(reader: Reader, wanted: DocumentSearch) -> Page[DocumentCard]:
     """The last changed first. Of those that a search finds, first those with it in their title."""
-    opened = dict[str, float | None]()
-    if wanted.ticket:
-        ticket = find_ticket(reader, wanted.ticket).key
-        found = linked_to(reader, ticket)
-        opened = {link.document: link.opened_at for link in reader.each(links_of(ticket))}
-    elif wanted.project:
-        project = find_project(reader, wanted.project).key
-        found = [*reader.each(documents_of(project)), *linked_to(reader, project)]
-    else:
-        raise Invalid("Name a project or a ticket.")
-    found = [one for one in found if one.deleted == wanted.deleted]
-    found.sort(key=lambda one: (-one.updated_at, -one.number))
-    if words := re.findall(r"\w+", fold(wanted.q)):
-        found = _holding(reader, found, words)
+    opened, words = dict[str, float | None](), re.findall(r"\w+", fold(wanted.q))
     start = int(wanted.after or 0)
     end = start + (_PAGE_HITS if words else _PAGE_DOCUMENTS)
+    own: Iterable[Document] = ()
+    if wanted.ticket:
+        subject = find_ticket(reader, wanted.ticket).key
+        opened = {link.document: link.opened_at for link in reader.each(links_of(subject))}
+    elif wanted.project:
+        subject = find_project(reader, wanted.project).key
+        if words:
+            own = sorted(reader.each(documents_of(subject)), key=age_of)
+        else:
+            own = latest_first(reader, subject, end + 1)
+    else:
+        raise Invalid("Name a project or a ticket.")
+    every = heapq.merge(own, sorted(linked_to(reader, subject), key=age_of), key=age_of)
+    listed = (one for one in every if one.deleted == wanted.deleted)
+    found = _holding(reader, list(listed), words) if words else list(islice(listed, end + 1))
     cards = cards_of(reader, found[start:end])
     for card, document in zip(cards, found[start:end], strict=True):
         card.opened_at = opened.get(card.key)

@@ -13,9 +13,9 @@ from towline.projects.records import PROJECTS
 from towline.store.reader import Reader
 from towline.tools.integrations import tools_of
 from towline.views import View
-from towline.workflows.catalog import get_workflow
 from towline.workflows.document import Document
 from towline.workflows.operations import kinds_of
+from towline.workflows.records import workflows_of
 
 
 class FormField(View):
@@ -90,8 +90,8 @@ def describe_integration(reader: Reader, name: str) -> IntegrationView:
             _reach(reader, connection),
         )
     if view.project_fields is not None:
-        found = (get_workflow(reader, project.key, name) for project in reader.each(PROJECTS))
-        view.projects = [one.project for one in found if one and one.project and not one.removed]
+        found = reader.get_many(workflows_of(one.key)[name] for one in reader.each(PROJECTS))
+        view.projects = sorted(one.project for one in found if one.project and not one.removed)
     return view
 
 

@@ -7,9 +7,11 @@ from towline.personas.records import find_persona
 from towline.personas.views import PersonaView
 from towline.projects.budgets import Budget
 from towline.projects.records import (
+    KEPT_WARM,
     PROJECTS,
     AgentTickets,
     ForgeChoice,
+    KeptWarm,
     PmRights,
     Project,
     ProjectView,
@@ -89,6 +91,11 @@ def change_settings(tx: Transaction, key: str, settings: ProjectSettings) -> Pro
             project.warm_by = tx.actor
         setattr(project, name, value)
     tx.put(project)
+    listed = tx.get(KEPT_WARM[project.key])
+    if project.warm_worktree and not listed:
+        tx.put(KeptWarm(project=project.key))
+    elif listed and not project.warm_worktree:
+        tx.delete(listed)
     tx.emit(ProjectChanged(project=project.key, settings=sorted(settings.model_fields_set)))
     return ProjectView.of(project)
 

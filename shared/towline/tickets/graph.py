@@ -3,9 +3,9 @@
 from towline.projects.records import find_project
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
-from towline.tickets.index import entries_of
+from towline.tickets.index import digests_of
 from towline.tickets.records import CLOSED_STAGES, find_tickets
-from towline.tickets.search import Filter, matching
+from towline.tickets.search import Filter, Match, matching, oldest_first
 from towline.views import View
 
 MAX_NODES = 300
@@ -26,16 +26,9 @@ class Graph(View):
 
 
 def read_graph(store: Store, key: str, wanted: Filter) -> Graph:
-    project = find_project(store, key).key
-    entries = entries_of(store, project)
-    still_open = [e for e in entries if e.stage not in CLOSED_STAGES and e.shelf is None]
-    awaited = {key for entry in still_open for key in (*entry.blocked_by, entry.parent)}
-    chosen = [
-        entry.key
-        for entry in matching(store, still_open, wanted)
-        if entry.blocked_by or entry.parent or entry.key in awaited
-    ]
-    tickets, own = find_tickets(store, chosen[:MAX_NODES]), set(chosen)
+    chosen = _related(store, find_project(store, key).key, wanted)
+    first = [digest.key(row) for digest, row in oldest_first(chosen, MAX_NODES)[0]]
+    tickets, own = find_tickets(store, first), {d.key(row) for d, rows in chosen for row in rows}
     blockers = dict.fromkeys(
         k for t in tickets for k in (*t.blocked_by, *t.waits_for) if k not in own
     )
@@ -49,7 +42,18 @@ def read_graph(store: Store, key: str, wanted: Filter) -> Graph:
         )
         for card in cards_of(store, tickets)
     ]
-    return Graph(nodes=nodes, left_out=sum(max(0, len(s) - MAX_NODES) for s in (chosen, blockers)))
+    return Graph(nodes=nodes, left_out=sum(max(0, len(s) - MAX_NODES) for s in (own, blockers)))
+
+
+def _related(store: Store, project: str, wanted: Filter) -> list[Match]:
+    digests, prefix = list(digests_of(store, project)), f"{project}-"
+    keys = (key for digest in digests for key in digest.awaited if key.startswith(prefix))
+    awaited, related = {int(key.removeprefix(prefix)) for key in keys}, []
+    for digest, rows in matching(store, digests, wanted):
+        rows &= digest.marked("shelf", None) - digest.marked("stage", *CLOSED_STAGES)
+        dependent, numbers = digest.marked("dependent", True), digest.numbers
+        related.append(Match(digest, {r for r in rows if r in dependent or numbers[r] in awaited}))
+    return related
 
 
 def _is_ready(card: CardView) -> bool:

@@ -4,44 +4,20 @@ A digest holds while its run's stamp and number of tickets are those that it was
 new ticket writes nothing here, any other change writes one small row, and no answer is ever stale.
 """
 
-import json
+import random
 import threading
-import unicodedata
-from collections import OrderedDict
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from towline.projects.records import PM
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, new_id, sortable
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
-from towline.tickets.records import Priority, Shelf, Stage, Ticket, find_tally, place, tickets_of
+from towline.tickets.digests import FORMAT, Digest
+from towline.tickets.records import Ticket, find_tally, tickets_of
 
 RUN = 250
 _CACHED_BYTES = 64 * 1024 * 1024
-_ENTRY_BYTES = 600
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
-
-
-class Entry(NamedTuple):
-    key: str
-    number: int
-    stage: Stage
-    shelf: Shelf | None
-    place: str
-    labels: list[str]
-    priority: Priority
-    assignee: str | None
-    parent: str | None
-    blocked_by: list[str]
-    is_blocked: bool
-    was_started: bool
-    updated_at: float
-    written_title: str
-    title: str
-    """Folded, as is the text."""
-    text: str
-    """Each word of its key, title, labels, links and the description's head, once."""
 
 
 class Stamp(Record):
@@ -65,45 +41,36 @@ class DigestsDue(Event):
     runs: list[int]
 
 
-class _Digest(NamedTuple):
-    edition: str
-    entries: list[Entry]
-    size: int
-
-
 class _Cache:
-    """The digests that were last used in this process."""
+    """Digests that this process has used.
+
+    When it is full, any one gives way. A search goes through them all in order, so dropping the
+    oldest would drop each just before it is needed.
+    """
 
     def __init__(self) -> None:
-        self._digests: OrderedDict[str, _Digest] = OrderedDict()
+        self._digests: dict[str, tuple[str, Digest]] = {}
         self._size = 0
         self._lock = threading.Lock()
 
-    def get(self, name: str, edition: str) -> list[Entry] | None:
-        with self._lock:
-            if (digest := self._digests.get(name)) is None or digest.edition != edition:
-                return None
-            self._digests.move_to_end(name)
-            return digest.entries
+    def get(self, name: str, edition: str) -> Digest | None:
+        made_under, digest = self._digests.get(name, (None, None))
+        return digest if made_under == edition else None
 
-    def put(self, name: str, edition: str, entries: list[Entry]) -> None:
-        size = sum(_ENTRY_BYTES + len(entry.text) for entry in entries)
+    def put(self, name: str, edition: str, digest: Digest) -> None:
         with self._lock:
-            replaced = self._digests.pop(name, None)
-            self._digests[name] = _Digest(edition, entries, size)
-            self._size += size - (replaced.size if replaced else 0)
+            if name in self._digests:
+                self._drop(name)
+            self._digests[name] = edition, digest
+            self._size += digest.size
             while self._size > _CACHED_BYTES:
-                self._size -= self._digests.popitem(last=False)[1].size
+                self._drop(random.choice(list(self._digests)))
+
+    def _drop(self, name: str) -> None:
+        self._size -= self._digests.pop(name)[1].size
 
 
 _cache = _Cache()
-
-
-def fold(text: str) -> str:
-    """Without letter case and accents."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFKD", text.casefold()).translate(_ACCENTS)
 
 
 def run_of(number: int) -> int:
@@ -123,9 +90,10 @@ def note_change(tx: Transaction, ticket: Ticket) -> None:
     tx.put(fresh)
 
 
-def entries_of(reader: Reader, project: str) -> list[Entry]:
+def digests_of(reader: Reader, project: str) -> Iterator[Digest]:
     """Oldest first, shelved ones too."""
-    entries: list[Entry] = []
+    if project == PM:  # Everyone reads the same digests, and its tickets are personal.
+        return
     for run, count, edition in _editions(reader, project):
         name = _name(project, run)
         found = _cache.get(f"{reader.team}/{name}", edition)
@@ -136,16 +104,15 @@ def entries_of(reader: Reader, project: str) -> list[Entry]:
                 if count == RUN:  # The last run changes with each new ticket.
                     reader.write_blob(name, _encode(edition, found))
             _cache.put(f"{reader.team}/{name}", edition, found)
-        entries += found
-    return entries
+        yield found
 
 
 def make_digests(tx: Transaction, due: DigestsDue) -> None:
     first, *rest = due.runs
     for run, count, edition in _editions(tx, due.project):
         if run == first and count == RUN:
-            entries = _make(tx, due.project, run, count)
-            tx.write_blob(_name(due.project, run), _encode(edition, entries))
+            digest = _make(tx, due.project, run, count)
+            tx.write_blob(_name(due.project, run), _encode(edition, digest))
     if rest:
         tx.emit(DigestsDue(project=due.project, runs=rest))
 
@@ -156,50 +123,27 @@ def _editions(reader: Reader, project: str) -> Iterator[tuple[int, int, str]]:
     stamps = {one.run: one.stamp for one in reader.each(Partition(Stamp, project))} if last else {}
     for run in range(run_of(last) + 1):
         count = min(RUN, last - run * RUN)
-        yield run, count, f"{stamps.get(run)} {count} {len(Entry._fields)}"
+        yield run, count, f"{stamps.get(run)} {count} {FORMAT}"
 
 
 def _name(project: str, run: int) -> str:
     return f"digests/{project}/{run}"
 
 
-def _encode(edition: str, entries: list[Entry]) -> bytes:
-    return f"{edition}\n{json.dumps(entries, ensure_ascii=False)}".encode()
+def _encode(edition: str, digest: Digest) -> bytes:
+    return f"{edition}\n{digest.model_dump_json()}".encode()
 
 
-def _stored(reader: Reader, name: str, edition: str) -> list[Entry] | None:
-    made_under, _, rows = (reader.read_blob(name) or b"").partition(b"\n")
-    return list(map(Entry._make, json.loads(rows))) if made_under.decode() == edition else None
+def _stored(reader: Reader, name: str, edition: str) -> Digest | None:
+    made_under, _, digest = (reader.read_blob(name) or b"").partition(b"\n")
+    return Digest.model_validate_json(digest) if made_under.decode() == edition else None
 
 
-def _make(reader: Reader, project: str, run: int, count: int) -> list[Entry]:
-    entries: list[Entry] = []
+def _make(reader: Reader, project: str, run: int, count: int) -> Digest:
+    tickets: list[Ticket] = []
     after: str | None = sortable(run * RUN)
-    while after and len(entries) < count:
-        page = reader.page(tickets_of(project), limit=count - len(entries), after=after)
-        entries += map(_entry, page.items)
+    while after and len(tickets) < count:
+        page = reader.page(tickets_of(project), limit=count - len(tickets), after=after)
+        tickets += page.items
         after = page.next
-    return entries
-
-
-def _entry(ticket: Ticket) -> Entry:
-    links = (f"{link.title} {link.url}" for link in ticket.links)
-    text = fold(" ".join((ticket.key, ticket.title, *ticket.labels, *links, ticket.body.head)))
-    return Entry(
-        key=ticket.key,
-        number=ticket.number,
-        stage=ticket.stage,
-        shelf=ticket.shelf,
-        place=place(ticket.rank, ticket.number),
-        labels=list(ticket.labels),
-        priority=ticket.priority,
-        assignee=ticket.assignee,
-        parent=ticket.parent,
-        blocked_by=list(ticket.blocked_by),
-        is_blocked=bool(ticket.waits_for),
-        was_started=ticket.attempt is not None,
-        updated_at=ticket.updated_at,
-        written_title=ticket.title,
-        title=fold(ticket.title),
-        text=" ".join(dict.fromkeys(text.split())),
-    )
+    return Digest.of(project, tickets)

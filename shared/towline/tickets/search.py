@@ -1,8 +1,10 @@
 """Finds tickets by their words and properties, in one project or in all."""
 
+import heapq
 from collections import Counter
-from collections.abc import Callable, Collection
-from typing import Annotated, Literal
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, StringConstraints
 
@@ -12,7 +14,8 @@ from towline.store.records import sortable
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
 from towline.tickets.details import find_assignee
-from towline.tickets.index import Entry, entries_of, fold
+from towline.tickets.digests import Digest, fold
+from towline.tickets.index import digests_of
 from towline.tickets.records import (
     CLOSED_STAGES,
     PRIORITIES,
@@ -75,40 +78,70 @@ class LabelView(View):
     count: int
 
 
+class Match(NamedTuple):
+    digest: Digest
+    rows: set[int]
+
+
 def search_tickets(store: Store, search: Search, also: Collection[Shelf] = ()) -> Hits:
     projects = [find_project(store, search.project)] if search.project else store.each(PROJECTS)
-    found = matching(store, [e for p in projects for e in entries_of(store, p.key)], search, also)
-    words = fold(search.q).split()
-    found.sort(key=_sort_key(search.order, words))
-    start = int(search.after or 0)
+    digests = chain.from_iterable(digests_of(store, project.key) for project in projects)
+    found, words = list(matching(store, digests, search, also)), fold(search.q).split()
+    start, total = int(search.after or 0), sum(len(match.rows) for match in found)
     end = start + search.limit
-    tickets = find_tickets(store, [entry.key for entry in found[start:end]])
+    tickets = find_tickets(store, first_keys(found, end, search.order, words)[start:])
     excerpts = {ticket.key: _excerpt(ticket, words) for ticket in tickets}
     hits = [Hit(**vars(card), excerpt=excerpts[card.key]) for card in cards_of(store, tickets)]
-    return Hits(items=hits, total=len(found), next=str(end) if end < len(found) else None)
+    return Hits(items=hits, total=total, next=str(end) if end < total else None)
 
 
 def matching(
-    reader: Reader, entries: list[Entry], wanted: Filter, also: Collection[Shelf] = ()
-) -> list[Entry]:
-    shelves = {wanted.shelf, *also}
-    found = [entry for entry in entries if entry.shelf in shelves]
-    if wanted.stage:
-        found = [entry for entry in found if entry.stage in wanted.stage]
-    if wanted.priority:
-        found = [entry for entry in found if entry.priority in wanted.priority]
-    if wanted.assignee:
-        people = {None if n == NOBODY else find_assignee(reader, n).id for n in wanted.assignee}
-        found = [entry for entry in found if entry.assignee in people]
-    if wanted.parent:
-        found = [entry for entry in found if entry.parent == wanted.parent.upper()]
-    if wanted.blocked is not None:
-        found = [entry for entry in found if entry.is_blocked == wanted.blocked]
-    for label in map(str.casefold, wanted.label):
-        found = [entry for entry in found if label in map(str.casefold, entry.labels)]
-    for word in set(fold(wanted.q).split()):
-        found = [entry for entry in found if word in entry.text]
-    return found
+    reader: Reader, digests: Iterable[Digest], wanted: Filter, also: Collection[Shelf] = ()
+) -> Iterator[Match]:
+    people = [None if one == NOBODY else find_assignee(reader, one).id for one in wanted.assignee]
+    asked: list[tuple[str, Collection[object]]] = [
+        ("parent", [wanted.parent.upper()] if wanted.parent else []),
+        *(("label", [label.casefold()]) for label in wanted.label),
+        ("assignee", people),
+        ("stage", wanted.stage),
+        ("priority", wanted.priority),
+        ("blocked", [] if wanted.blocked is None else [wanted.blocked]),
+    ]
+    words = set(fold(wanted.q).split())
+    for digest in digests:
+        rows = digest.marked("shelf", wanted.shelf, *also)
+        for name, values in asked:
+            if values:
+                rows &= digest.marked(name, *values)
+        for word in words:
+            rows = digest.words.holding(word, rows)
+        if rows:
+            yield Match(digest, rows)
+
+
+def oldest_first(
+    found: Iterable[Match], count: int, after: str | None = None
+) -> tuple[list[tuple[Digest, int]], str | None]:
+    """A page of one project's, each as its digest and row, and where the next page begins."""
+    later = (
+        (digest, row)
+        for digest, rows in found
+        if sortable(digest.numbers[-1]) > (after or "")
+        for row in sorted(rows)
+        if not after or sortable(digest.numbers[row]) > after
+    )
+    page = list(islice(later, count))
+    if next(later, None) is None:
+        return page, None
+    digest, row = page[-1]
+    return page, sortable(digest.numbers[row])
+
+
+def first_keys(
+    found: Iterable[Match], count: int, order: Order, words: Collection[str] = ()
+) -> list[str]:
+    standings = chain.from_iterable(_standings(match, order, words) for match in found)
+    return [f"{one[-1]}-{-int(one[-2])}" for one in heapq.nsmallest(count, standings)]
 
 
 def page_of_tickets(
@@ -119,10 +152,9 @@ def page_of_tickets(
         page = store.page(tickets_of(project), limit=_PAGE_TICKETS, after=after)
         tickets, following = [ticket for ticket in page.items if ticket.shelf is None], page.next
     else:
-        found = matching(store, entries_of(store, project), wanted)
-        keys = [entry.key for entry in found if sortable(entry.number) > (after or "")]
-        tickets = find_tickets(store, keys[:_PAGE_TICKETS])
-        following = sortable(tickets[-1].number) if len(keys) > _PAGE_TICKETS else None
+        found = matching(store, digests_of(store, project), wanted)
+        rows, following = oldest_first(found, _PAGE_TICKETS, after)
+        tickets = find_tickets(store, [digest.key(row) for digest, row in rows])
     size = 0
     for count, ticket in enumerate(tickets, 1):
         if (size := size + ticket.body.size) >= _PAGE_BODY_BYTES:
@@ -132,30 +164,39 @@ def page_of_tickets(
 
 def list_labels(store: Store, key: str) -> list[LabelView]:
     """The most used first, each as it was first spelt."""
-    entries = entries_of(store, find_project(store, key).key)
-    used = [label for entry in entries if entry.shelf is None for label in entry.labels]
-    spellings = {label.casefold(): label for label in reversed(used)}
-    counts = Counter(map(str.casefold, used)).most_common(_MOST_LABELS)
+    spellings, used = dict[str, str](), Counter[str]()
+    for digest in digests_of(store, find_project(store, key).key):
+        for label, count in digest.label_counts.items():
+            spellings.setdefault(label.casefold(), label)
+            used[label.casefold()] += count
+    counts = used.most_common(_MOST_LABELS)
     return [LabelView(name=spellings[label], count=count) for label, count in counts]
 
 
-def _sort_key(order: Order, words: list[str]) -> Callable[[Entry], tuple[float | str, ...]]:
-    key = "-".join(words).upper()
-    ending = f"-{key}"
-
-    def best(entry: Entry) -> tuple[float, ...]:
-        is_named = entry.key == key or entry.key.endswith(ending)
-        in_title = sum(map(entry.title.__contains__, words))
-        return -is_named, -in_title, entry.stage in CLOSED_STAGES, -entry.updated_at, -entry.number
-
-    keys: dict[Order, Callable[[Entry], tuple[float | str, ...]]] = {
-        "best": best,
-        "rank": lambda entry: (entry.place,),
-        "priority": lambda entry: (PRIORITIES.index(entry.priority), entry.place),
-        "newest": lambda entry: (-entry.number,),
-        "updated": lambda entry: (-entry.updated_at, -entry.number),
-    }
-    return keys[order]
+def _standings(match: Match, order: Order, words: Collection[str]) -> list[tuple[float | str, ...]]:
+    """What its tickets sort by. Each ends with the ticket's number, negated, and its project."""
+    (digest, rows), project = match, match.digest.project
+    numbers, updated_at = digest.numbers, digest.updated_at
+    if order == "newest":
+        return [(-numbers[row], project) for row in rows]
+    if order == "updated":
+        return [(-updated_at[row], -numbers[row], project) for row in rows]
+    if order == "rank":
+        return [(digest.place(row), -numbers[row], project) for row in rows]
+    if order == "priority":
+        urgency = list(map(PRIORITIES.index, digest.priorities))
+        return [(urgency[row], digest.place(row), -numbers[row], project) for row in rows]
+    # One number says whether it is not the one named, lacks words in its title, and is closed.
+    demerits = [0] * len(numbers)
+    for row in rows & digest.marked("stage", *CLOSED_STAGES):
+        demerits[row] = 1
+    for word in words:
+        for row in digest.title_words.holding(word, rows):
+            demerits[row] -= 2
+    named = "-".join(words).upper().removeprefix(f"{project}-")
+    if named.isascii() and named.isdecimal() and named[0] != "0" and int(named) in numbers:
+        demerits[numbers.index(int(named))] -= 2 * len(words) + 2
+    return [(demerits[row], -updated_at[row], -numbers[row], project) for row in rows]
 
 
 def _excerpt(ticket: Ticket, words: list[str]) -> str:

@@ -35,8 +35,9 @@ class TrustQuestion(Record):
 def propose_project_file(tx: Transaction, key: str, runner_id: str | None) -> JobView:
     project = find_project(tx, key)
     runners = tx.get_many(RUNNERS[id] for id in project.checkouts)
-    own = [r.id for r in runners if r.owner == tx.actor and not r.removed]
-    runner = own_runner(tx, runner_id or next(iter(own), None))
+    own = [r for r in runners if r.owner == tx.actor and not r.removed]
+    own.sort(key=lambda one: not one.is_reachable(tx.now))
+    runner = own_runner(tx, runner_id or next((one.id for one in own), None))
     if runner.id not in project.checkouts:
         raise WrongState(f"{project.key} is not on {runner.name}.", code="no_runner")
     return ask(tx, runner.id, None, ProposeProjectFile(repository=project.checkouts[runner.id]))

@@ -17,8 +17,8 @@ from towline.review.submissions import Reviewed
 from towline.runners import disks
 from towline.runners.presence import RunnerChanged
 from towline.runs.records import RunFinished
-from towline.store.reader import Reader
-from towline.store.records import DAY, Partition, Personal, Ref
+from towline.store.reader import Reader, Records
+from towline.store.records import DAY, Partition, Personal, Record, Ref
 from towline.store.tasks import News
 from towline.store.transaction import Transaction
 from towline.tickets import news as tickets
@@ -81,6 +81,19 @@ class LoggedEvent(Personal):
 LOG = Partition(LoggedEvent, "all")
 
 
+class TicketsEvent(Record):
+    """Finds a ticket's few events among the team's many."""
+
+    kind = "tickets_event"
+
+    ticket: str
+    event: str
+
+    @property
+    def ref(self) -> Ref["TicketsEvent"]:
+        return Partition(TicketsEvent, self.ticket)[self.event]
+
+
 class EventView(View):
     id: str
     event: str
@@ -117,6 +130,8 @@ def log_event(tx: Transaction, news: News) -> LoggedEvent | None:
         only_for=_only_for(tx, news),
     )
     tx.put(logged)
+    if news.ticket:
+        tx.append(TicketsEvent(ticket=news.ticket, event=news.id, expires_at=logged.expires_at))
     return logged
 
 
@@ -140,14 +155,19 @@ def read_events(
     reader: Reader, after: str | None, *, event: str = "", project: str = "", ticket: str = ""
 ) -> Page[EventView]:
     """Newest first. With a filter, a page may be short or empty although more follow."""
-    limit = _SEARCHED_FOR_A_PAGE if event or project or ticket else _PAGE_EVENTS
-    page = reader.page(LOG, limit=limit, after=after, descending=True)
+    limit = _SEARCHED_FOR_A_PAGE if event or project else _PAGE_EVENTS
+    if ticket:
+        its = Partition(TicketsEvent, ticket.upper())
+        listed = reader.page(its, limit=limit, after=after, descending=True)
+        events = reader.get_many(LOG[one.event] for one in listed.items)
+        page = Records(sorted(events, key=lambda one: one.id, reverse=True), listed.next)
+    else:
+        page = reader.page(LOG, limit=limit, after=after, descending=True)
     found = [
         describe_event(one)
         for one in page.items
         if str(one.facts["event"]).startswith(event.lower())
         and project.upper() in ("", one.facts["project"])
-        and ticket.upper() in ("", one.facts["ticket"])
     ]
     is_cut = len(found) > _PAGE_EVENTS
     return Page(

@@ -17,6 +17,7 @@ from towline.runners.jobs import JobView
 from towline.runners.mailbox import ask
 from towline.store.reader import Reader
 from towline.store.records import DAY, Record, Ref
+from towline.store.store import Store
 from towline.store.transaction import Transaction
 from towline.tickets.records import find_tickets
 from towline.tickets.work import Action
@@ -50,10 +51,12 @@ class WorktreeView(View):
     actions: list[WorktreeAction]
 
 
-def list_worktrees(reader: Reader, after: str | None) -> Page[WorktreeView]:
+def list_worktrees(store: Store, after: str | None) -> Page[WorktreeView]:
+    reader = store.draft()  # It keeps what it has read, so a few batches serve every row.
     page, access = read_roster(reader, after), Access(reader)
     attempts = [a for a in page.items if a.worktree_state == "present" and not a.borrows]
     tickets = find_tickets(reader, [attempt.ticket for attempt in attempts])
+    reader.get_many(ticket.card for ticket in tickets)
     sizes = {m.attempt: m.size for m in reader.get_many(Measurement.at(a.id) for a in attempts)}
     views = [
         WorktreeView(

@@ -4,6 +4,7 @@
 """
 
 import itertools
+import math
 import random
 import re
 import string
@@ -14,6 +15,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from tests.bench.scale.repository import make_old_repository
+from tests.support.crew import Crew
 from tests.support.plane import REMOVED, Plane, Team, ended, said, session
 from tests.support.waiting import until
 from tests.support.whole_team import rows_of
@@ -58,10 +60,14 @@ LARGE = Size(*(10 * count for count in USUAL))
 
 def build(towline, size):
     """Returns the key of a ticket in review, whose attempt has the large diff."""
+    fill(towline, size)
+    return add_repository(towline.up(), size)
+
+
+def fill(towline, size):
     towline.up().down()
     with closing(Unsynced(towline.home / "server/towline.db")) as table:
-        fill(Plane(towline.home / "server", table), size)
-    return add_repository(towline.up(), size)
+        make_a_past(Plane(towline.home / "server", table), size)
 
 
 def add_repository(towline, size):
@@ -80,7 +86,7 @@ class Unsynced(SqliteTable):
         self._writer.execute("PRAGMA synchronous=OFF")
 
 
-def fill(plane, size, name=HOME_TEAM):
+def make_a_past(plane, size, name=HOME_TEAM):
     """It all happened up to an hour ago, on a runner that has been away since."""
     plane.clock.now = float(int(time.time()) - 3600)
     team = Team(plane, name)
@@ -104,6 +110,8 @@ def fill(plane, size, name=HOME_TEAM):
             team.runner.report(attempt, said(prose(60)), session(status, has_run=True, usage=USAGE))
         if number < size.questions:
             team.do("workflows/ask/runs", ticket=key)
+    (crew := Crew(team)).attempt = team.started()[1]
+    crew.call("create_tickets", tickets=[{"title": prose(5)} for _ in range(3)])
     plane.tick()
     return team
 
@@ -159,7 +167,8 @@ class Copies:
         self._counts = find_tally(team.store, "APP").counts
         formats = [(row, self._format_of(row)) for row in rows]
         self._formats = [one for one in formats if re.search(r"^[^\0]*\{[ind]", one[1])]
-        self._events = [one for one in self._formats if one[0].kind == "event"]
+        self._log = [one for one in self._formats if one[0].kind in ("event", "tickets_event")]
+        self._events = sum(row.kind == "event" for row, _ in self._log)
         self._blocks, self._rank, self._waiting = Counter(), "b00", []
         # The first block is copied too, over itself, for its words.
         self.add("APP", 0, self._ids)
@@ -174,8 +183,9 @@ class Copies:
             rank = re.escape(self._tickets[int(number) - 1].rank)
             text = re.sub(f'(?<=[\1"]){rank}(?=[#"])', f"{{rank[{number}]}}", text)
             text = re.sub(r'(<body\d+>","blob":null,"size":)\d+', rf"\1{{size[{number}]}}", text)
-        elif row.kind in ("document", "document_words"):
+        elif row.kind in ("document", "document_words", "document_recent"):
             text = text.replace('"number":1', '"number":{d}').replace(sortable(1), "{d:012}")
+            text = text.replace("0{at}00000#", "{at:018.6f}#")
         ids = {one: f"{{i[{place}]}}" for place, one in enumerate(self._ids)}
         text = re.sub(_ID, lambda found: ids.get(found[0], found[0]), text)
         text = re.sub(r"<(title|body|label)(\d+)>", r"{\1[\2]}", text)
@@ -203,9 +213,8 @@ class Copies:
             "label": _chance.choices(LABELS, k=len(numbers)),
         }
         self._write(self._formats, fields | {"i": ids or self._new_ids(at)})
-        wanted = BLOCK * EVENTS_A_TICKET
-        for logged in range(len(self._events), wanted, len(self._events)):
-            self._write(self._events[: wanted - logged], fields | {"i": self._new_ids(at)})
+        for _ in range(1, math.ceil(BLOCK * EVENTS_A_TICKET / self._events)):
+            self._write(self._log, fields | {"i": self._new_ids(at)})
 
     def _new_ids(self, at):
         start = new_id(at - time.time())[:12]
@@ -234,7 +243,7 @@ class Copies:
                 self._append(record.to_row(record.ref.under(self._store.team)))
         self._flush()
         for project in self._blocks:
-            index.entries_of(self._store, project)
+            list(index.digests_of(self._store, project))
 
     def _summaries(self, project, blocks):
         counts = {stage: count * blocks for stage, count in self._counts.items()}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Literal, TypeVar
 
-from towline.tickets.index import fold
+from towline.tickets.digests import fold
 from towline.tickets.records import Priority, Stage
 
 T = TypeVar("T")

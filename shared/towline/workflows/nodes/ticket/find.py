@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from towline.projects.records import find_project
-from towline.tickets.index import entries_of
-from towline.tickets.search import Filter, matching
+from towline.tickets.index import digests_of
+from towline.tickets.search import Filter, Match, first_keys, matching
 from towline.views import View
 from towline.workflows.durations import Duration
 from towline.workflows.kinds import Config, Kind, ProjectKey
@@ -24,10 +24,13 @@ class Found(View):
 
 def run(step: Step, settings: Settings) -> Exit:
     tx, project = step.tx, find_project(step.tx, step.project(settings.project))
-    found = matching(tx, entries_of(tx, project.key), settings)
-    found = [one for one in found if one.updated_at <= tx.now - settings.unchanged_for]
-    keys = [one.key for one in sorted(found, key=lambda one: one.place)[: settings.limit]]
-    return Exit("found" if found else "none", Found(keys=keys, count=len(found)))
+    latest = tx.now - settings.unchanged_for
+    found = [
+        Match(digest, {row for row in rows if digest.updated_at[row] <= latest})
+        for digest, rows in matching(tx, digests_of(tx, project.key), settings)
+    ]
+    keys, count = first_keys(found, settings.limit, "rank"), sum(len(one.rows) for one in found)
+    return Exit("found" if count else "none", Found(keys=keys, count=count))
 
 
 KIND = Kind("Find tickets", Settings, run, Found, ports=("found", "none"))
