@@ -120,4 +120,4 @@ $(CONTRACTS): tests/contracts/package-lock.json
 	@touch $@
 
 $(WEB_BUILD): web/node_modules/.ready $(WEB_SOURCES)
-	npm --prefix web run --silent build
+	npm --prefix web run --silent build -- --logLevel warn

@@ -1,6 +1,7 @@
-"""Prints docs/cli-reference.md, from the commands themselves."""
+"""Prints docs/cli-reference.md, from the commands themselves. Fails if one lacks its help."""
 
 import inspect
+import sys
 import textwrap
 
 import click
@@ -28,12 +29,15 @@ def _print_command(name: str, command: click.Command, parent: click.Context) -> 
     context = click.Context(command, parent, name)
     is_group = isinstance(command, click.Group)
     arguments = [piece for one in command.params for piece in one.get_usage_pieces(context)]
+    options = [one for one in command.params if isinstance(one, click.Option) and not one.hidden]
+    bare = [one.opts[-1] for one in options if not one.help]
+    if bare or not command.help:
+        sys.exit(f"`{context.command_path}` has no help for {', '.join(bare) or 'itself'}.")
     level = "###" if parent.parent is None else "####"
     print(f"\n{level} `{context.command_path}`")
     if arguments:
         print(f"\n`{context.command_path} {' '.join(arguments)}`")
-    _print_help(command.help or "")
-    options = (one for one in command.params if isinstance(one, click.Option))
+    _print_help(command.help)
     records = (one.get_help_record(context) for one in options if one.name != "as_json")
     print_table(("Option", ""), ((f"`{flags}`", about) for flags, about in filter(None, records)))
     _print_help(command.epilog or "")

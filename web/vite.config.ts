@@ -34,6 +34,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // Left alone, what a page needs is cut into dozens of files, each a request.
     rolldownOptions: {
+      // A library's "use no memo" is for the React Compiler, which this build does not run.
+      checks: { moduleLevelDirective: false },
       output: {
         codeSplitting: {
           groups: [

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from towline_cli.screen import is_interactive
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 
@@ -21,12 +22,13 @@ def edited(text: str) -> Iterator[str]:
     draft = Path(file.name)
     try:
         click.edit(filename=file.name)
-        written = draft.read_text(encoding="utf-8-sig").strip()
+        with draft.open("rb") as saved:
+            written = read_text(saved).strip()
         if not written:
             raise Refusal("empty", "Nothing was written, so nothing was done.")
         yield written
-    except (Refusal, click.ClickException, UnicodeDecodeError) as error:
-        message = getattr(error, "message", "Save the text as UTF-8.").rstrip(".") + "."
+    except (Refusal, click.ClickException) as error:
+        message = error.message.rstrip(".") + "."
         if draft.read_bytes().strip() in (b"", before.strip()):
             draft.unlink()
         else:

@@ -202,8 +202,8 @@ def test_sharing_gives_no_say_over_the_machine_its_checkout_or_its_pm(machine):
         await machine.refusal("start", attempt="mine", session="mine", in_checkout=True)
         await machine.refusal("start", attempt="pm", session="pm", repository="")
         for place in ({"in_checkout": True}, {"host": "mine"}, {"repository": ""}):
-            assert await refusal("start", **place) == "not_owner"
-        assert await refusal("send", attempt="pm") == "not_owner"
+            assert await refusal("start", **place) == "owner_only"
+        assert await refusal("send", attempt="pm") == "owner_only"
         assert await refusal("start") is None
 
     machine.run(story)

@@ -73,7 +73,7 @@ def start(key: str, pull: int | None, wait: bool, as_json: bool, **options: obje
 
 def show_started(client: Client, key: str, job: Json, as_json: bool) -> None:
     client.finish(job)
-    ticket = until_set_up(client, client.ticket(key))
+    ticket = until_started(client, key)
     attempt = ticket["attempt"]
     if attempt["status"] == "paused":
         show(ticket, as_json, lambda _: f"{ticket['key']} is paused: {pause_reason(ticket)}")
@@ -85,7 +85,7 @@ def show_started(client: Client, key: str, job: Json, as_json: bool) -> None:
         show(ticket, as_json, lambda _: f"{summary}\n{attempt['worktree']}")
         return
     if not ticket["session"]["state"]["has_run"]:
-        raise Refusal("not_started", attempt["detail"] or f"{ticket['key']} was stopped first.")
+        raise _not_started(ticket)
     summary = f"{ticket['key']}: {attempt['agent']} started on {attempt['branch']}"
     show(ticket, as_json, lambda _: f"{summary}\n{attempt['worktree']}")
 
@@ -177,6 +177,20 @@ def act_on_each(action: str, is_meant: Callable[[Json], bool]) -> list[str]:
     return keys
 
 
+def until_started(client: Client, key: str) -> Json:
+    """Fails if it came to a halt before its agent ever ran, also in a workflow's hands."""
+    ticket = until_set_up(client, client.ticket(key))
+    is_halted = ticket["attempt"]["status"] in ("failed", "stopped", "interrupted", "abandoned")
+    if is_halted and not ticket["session"]["state"]["has_run"]:
+        raise _not_started(ticket)
+    return ticket
+
+
+def _not_started(ticket: Json) -> Refusal:
+    reason = ticket["attempt"]["detail"] or f"{ticket['key']} was stopped first."
+    return Refusal("not_started", reason)
+
+
 def until_set_up(client: Client, ticket: Json) -> Json:
     """Waits out the queue, trust and setup, and says what the worktree lacks."""
     progress = Progress()
@@ -194,7 +208,8 @@ def until_set_up(client: Client, ticket: Json) -> Json:
 
 def _is_held(ticket: Json) -> bool:
     """Its worktree is ready, and its agent waits for a workflow."""
-    return bool(ticket["attempt"]["flow"]) and ticket["session"]["state"]["status"] == "stopped"
+    flow = ticket["attempt"]["flow"]
+    return bool(flow and not flow["play"]) and ticket["session"]["state"]["status"] == "stopped"
 
 
 def _stop_all() -> int:

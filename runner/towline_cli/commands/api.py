@@ -9,6 +9,7 @@ import click
 
 from towline_cli.client import Client, with_query
 from towline_cli.output import Json, json_option, show, table
+from towline_cli.typed import pairs, read_text
 from towline_runner.errors import Refusal
 
 app = click.Group()
@@ -88,22 +89,15 @@ def _every_item(route: str) -> list[Json]:
 
 
 def _fields(file: BinaryIO | None, texts: tuple[str, ...], values: tuple[str, ...]) -> Json:
-    fields = _parsed(file.read(), file.name) if file else {}
+    fields = _parsed(read_text(file), file.name) if file else {}
     if not isinstance(fields, dict):
         raise Refusal("invalid", "--input must hold a JSON object.")
-    fields.update(map(_pair, texts))
-    fields.update((name, _parsed(value, name)) for name, value in map(_pair, values))
+    fields.update(pairs(texts))
+    fields.update((name, _parsed(value, name)) for name, value in pairs(values).items())
     return fields
 
 
-def _pair(field: str) -> tuple[str, str]:
-    name, equals, value = field.partition("=")
-    if not (name and equals):
-        raise Refusal("invalid", f'"{field}" is not NAME=VALUE.')
-    return name, value
-
-
-def _parsed(text: str | bytes, source: str) -> Any:
+def _parsed(text: str, source: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:

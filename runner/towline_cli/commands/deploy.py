@@ -7,6 +7,7 @@ import click
 
 from towline_cli.client import refuse_inside_a_session
 from towline_cli.output import Json, json_option, note, show
+from towline_cli.typed import pairs
 
 app = click.Group()
 
@@ -78,7 +79,7 @@ def deploy(
     from towline_infra.aws.sam import check_tools
 
     refuse_inside_a_session()
-    parameters = dict(setting.split("=", 1) for setting in settings)
+    parameters = pairs(settings)
     if bool(domain) != bool(certificate):
         raise click.UsageError("--domain and --certificate go together.")
     if domain is not None:

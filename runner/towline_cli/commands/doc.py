@@ -22,11 +22,11 @@ from towline_cli.commands.tracker import save_attachment, to_option
 from towline_cli.editor import edited
 from towline_cli.output import Json, json_option, key_argument, note, one_line, show, table
 from towline_cli.screen import is_interactive
+from towline_cli.typed import read_bytes, read_text
 from towline_runner.errors import Refusal
 
 app = click.Group(help="Write, find and discuss documents. KEY is a document's, such as APP-D3.")
 
-_MAX_BYTES = 4_000_000
 _TYPES = {".md": "doc", ".markdown": "doc", ".txt": "doc"} | dict.fromkeys(
     (".xlsx", ".csv", ".tsv"), "sheet"
 )
@@ -150,7 +150,7 @@ def edit(
     """Edit a doc in $EDITOR. What others save meanwhile is merged in."""
     client, path = Client(), document_path(key, "text")
     if file:
-        text = _text_of(file)
+        text = read_text(file)
         base = base or client.get(document_path(key))["revision"]
         saved = client.post(path, base=base, text=text, keep=keep)
     else:
@@ -192,7 +192,7 @@ def append(
         text = f"![{text or ''}]({kept['address']})"
     elif text is None:
         raise click.UsageError("Give TEXT, or --image.")
-    new = _text_of(sys.stdin.buffer) if text == "-" else text
+    new = read_text(sys.stdin.buffer) if text == "-" else text
     saved = client.post(document_path(key, "edits"), edits=[{"new": new, "section": section}])
     show(saved, as_json, lambda _: f"{key.upper()} is at version {saved['revision']}.")
 
@@ -323,18 +323,5 @@ def _change(key: str, as_json: bool, outcome: str, **change: object) -> None:
     show(document, as_json, lambda _: f"{document['key']} {outcome}.")
 
 
-def _read(file: BinaryIO) -> bytes:
-    if len(data := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
-        raise Refusal("too_large", f"The file is larger than {_MAX_BYTES // 10**6} MB.")
-    return data
-
-
 def _base64_of(file: BinaryIO) -> str:
-    return b64encode(_read(file)).decode()
-
-
-def _text_of(file: BinaryIO) -> str:
-    try:
-        return _read(file).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Refusal("invalid", "That is not text in UTF-8. Save it in that encoding.") from error
+    return b64encode(read_bytes(file)).decode()

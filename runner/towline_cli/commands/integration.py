@@ -7,6 +7,7 @@ import click
 from towline_cli.client import Client, segment
 from towline_cli.commands.project import one_project, project_option
 from towline_cli.output import Json, json_option, show, table
+from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
 
 app = click.Group("integration", help="Connect Jira, Linear, Buildkite, Discord and others.")
@@ -41,7 +42,7 @@ def connect(name: str, values: tuple[str, ...], as_json: bool) -> None:
     With FIELD=-, the value is read from standard input. What is not secret stays as it was.
     """
     client = Client()
-    known, given = client.get(_path(name)), _pairs(values)
+    known, given = client.get(_path(name)), _values(values)
     old = known["connection"]["values"] if known["connection"] else {}
     given = _completed(known["fields"], old | given)
     made = client.call("PUT", _path(name), {"values": given})
@@ -61,7 +62,7 @@ def connect(name: str, values: tuple[str, ...], as_json: bool) -> None:
 def use(name: str, inputs: tuple[str, ...], project: str | None, as_json: bool) -> None:
     """Give a project the integration's workflow, or set that workflow's inputs."""
     client = Client()
-    known, given = client.get(_path(name)), _pairs(inputs)
+    known, given = client.get(_path(name)), _values(inputs)
     key = one_project(client, project).rpartition("/")[2].upper()
     if known["connection"] and key not in known["projects"]:
         given = _completed(known["project_fields"] or [], given)
@@ -137,11 +138,9 @@ def _edit(name: str, as_json: bool, said: str, **edit: object) -> None:
     show(Client().call("PATCH", _path(name), edit), as_json, lambda one: f"{one['title']} {said}.")
 
 
-def _pairs(typed: tuple[str, ...]) -> dict[str, str]:
-    if any("=" not in one for one in typed):
-        raise Refusal("invalid", "Give each as NAME=VALUE. `towline integration show` lists them.")
-    pairs = (one.split("=", 1) for one in typed)
-    return {k.lower(): sys.stdin.readline().strip() if v == "-" else v for k, v in pairs}
+def _values(typed: tuple[str, ...]) -> dict[str, str]:
+    given = pairs(typed).items()
+    return {k.lower(): sys.stdin.readline().strip() if v == "-" else v for k, v in given}
 
 
 def _completed(fields: list[Json], given: dict[str, str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from towline_cli.commands.persona import names_in
 from towline_cli.commands.tool import gist
 from towline_cli.output import Json, json_option, note, show, table
 from towline_cli.toolbox import Toolbox
+from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
 
 _RULES = ("allow", "ask", "block")
@@ -83,10 +84,10 @@ def add(
     typed = ServerSpec(
         name=name.strip().lower(),
         url=url and url.strip(),
-        headers=_pairs(headers, ":"),
+        headers={name: value.strip() for name, value in pairs(headers, ":").items()},
         client_id=client_id,
         command=list(command),
-        env=_pairs(env, "="),
+        env=pairs(env),
     )
     body = typed.model_dump(exclude={"name", "default_rule", "rules"})
     body |= _access(personas, default_rule)
@@ -133,7 +134,7 @@ def set_access(
     name: str, rules: tuple[str, ...], personas: str | None, default_rule: str | None, as_json: bool
 ) -> None:
     """Choose who gets a server, and what each tool may do."""
-    given = {tool: rule.lower() for tool, rule in _pairs(rules, "=").items()}
+    given = {tool: rule.strip().lower() for tool, rule in pairs(rules).items()}
     changes = {"rules": {tool: None if r == "default" else r for tool, r in given.items()}}
     server = Client().call("PATCH", _path(name), changes | _access(personas, default_rule))
     listed = {tool["name"] for tool in server["tools"]}
@@ -208,12 +209,6 @@ def _check(client: Client, name: str, action: str) -> Json:
 def _access(personas: str | None, default_rule: str | None) -> Json:
     given = {"personas": None if personas is None else names_in(personas)}
     return {k: v for k, v in {**given, "default_rule": default_rule}.items() if v is not None}
-
-
-def _pairs(typed: tuple[str, ...], separator: str) -> dict[str, str]:
-    if not all(separator in pair for pair in typed):
-        raise Refusal("invalid", f"Write each as NAME{separator}VALUE.")
-    return {name.strip(): value.strip() for name, value in (p.split(separator, 1) for p in typed)}
 
 
 def _path(name: str) -> str:

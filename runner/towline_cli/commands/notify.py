@@ -7,6 +7,7 @@ import click
 
 from towline_cli.client import Client, segment
 from towline_cli.output import Json, json_option, show, table, words
+from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
 
 app = click.Group("notify", help="Hear of what needs you by push, chat or mail.")
@@ -32,10 +33,8 @@ def set_levels(levels: tuple[str, ...], project: str | None, as_json: bool) -> N
     KIND is questions, approvals, stuck, to_act_on or ready. LEVEL is off, toast (in the open
     app), push (on your devices too), all (in chat and mail too), or nothing for the usual one.
     """
-    if any("=" not in one for one in levels):
-        raise Refusal("invalid", "Give each as KIND=LEVEL, such as ready=push.")
-    pairs = (one.lower().replace("-", "_").split("=", 1) for one in levels)
-    _edit(as_json, project=project, levels={kind: level or None for kind, level in pairs})
+    given = pairs(one.lower().replace("-", "_") for one in levels).items()
+    _edit(as_json, project=project, levels={kind: level or None for kind, level in given})
 
 
 @app.command()

@@ -8,7 +8,7 @@ import click
 
 from towline_cli.client import Client, segment
 from towline_cli.output import Json, json_option, show, table
-from towline_cli.text_files import read_text
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group("persona", help="List, add and edit the parts that an agent can play.")
@@ -22,8 +22,10 @@ _FIELDS = [
     click.option("--model", metavar="NAME", help="Empty for the agent's own."),
     click.option("--permissions", metavar="plan|ask|edits|all", help="Empty for the project's."),
     click.option("--tools", metavar="A,B", help="All of its tools. See `towline tool list`."),
-    click.option("--instructions", metavar="TEXT"),
-    click.option("--instructions-file", type=click.File("rb"), help="- for stdin."),
+    click.option("--instructions", metavar="TEXT", help="What its agent is told."),
+    click.option(
+        "--instructions-file", type=click.File("rb"), help="The same from a file; - for stdin."
+    ),
 ]
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 
 from towline_cli.client import Client, Progress, segment, ticket_path, with_query
-from towline_cli.commands.agent import until_set_up
+from towline_cli.commands.agent import until_started
 from towline_cli.commands.project import chosen_projects, project_option
 from towline_cli.commands.ticket_options import PHASES
 from towline_cli.output import Json, json_option, key_argument, show, table
@@ -52,7 +52,7 @@ def advance(key: str, to: str | None, force: bool, as_json: bool) -> None:
     """
     client, progress = Client(), Progress()
     client.finish(client.post(ticket_path(key, "advance"), to=to, force=force))
-    ticket = until_set_up(client, client.ticket(key))
+    ticket = until_started(client, key)
     while (flow := ticket["attempt"]["flow"]) and not (flow["play"] or flow["needs_you"]):
         progress.pause(flow["detail"])
         ticket = client.ticket(key)

@@ -8,6 +8,7 @@ import click
 from towline_cli.client import Client, segment
 from towline_cli.commands.trust import agree, owners_home, yes_option
 from towline_cli.output import Json, json_option, key_argument, note, show, table, words
+from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
 from towline_runner.home import expand
 
@@ -146,12 +147,7 @@ def overview(as_json: bool) -> None:
 @json_option
 def set_settings(key: str, settings: tuple[str, ...], as_json: bool) -> None:
     """Change settings, such as agent=codex or day_budget='$20'. An empty value resets one."""
-    changes: Json = {}
-    for setting in settings:
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise Refusal("invalid", f'"{setting}" is not NAME=VALUE, such as agent=codex.')
-        changes[name] = value or None
+    changes: Json = {name: value or None for name, value in pairs(settings).items()}
     client = Client()
     _show(client, client.call("PATCH", f"projects/{segment(key)}", changes), as_json)
 

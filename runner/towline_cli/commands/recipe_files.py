@@ -1,37 +1,22 @@
 """What the commands share that use templates, agent definitions, swarms, schedules and triggers."""
 
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
 from towline_cli.client import Client, Progress, segment, with_query
 from towline_cli.output import note
+from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
-
-_FILE_BYTES = 2_000_000
-
-
-def _as_values(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if wrong := next((one for one in given if "=" not in one[1:]), None):
-        raise click.BadParameter(f'"{wrong}" is not NAME=VALUE.')
-    return dict(one.split("=", 1) for one in given)
-
 
 var_option = click.option(
     "--var",
     "vars",
     metavar="NAME=VALUE",
     multiple=True,
-    callback=_as_values,
+    callback=lambda _, __, typed: pairs(typed),
     help="The value of a {{NAME}}.",
 )
-
-
-def text_of(file: BinaryIO) -> str:
-    try:
-        return file.read(_FILE_BYTES).decode("utf-8-sig")
-    except UnicodeError:
-        raise Refusal("invalid", f"{file.name} is not UTF-8 text. Save it as that.") from None
 
 
 def own_runner(client: Client, project: str) -> str | None:

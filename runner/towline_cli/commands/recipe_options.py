@@ -74,7 +74,7 @@ COMPOSERS = {
         _template,
         [
             option("--body", metavar="TEXT", help="The prompt, with any {{VARIABLES}}."),
-            option("--agent", metavar="NAME"),
+            option("--agent", metavar="NAME", help="Who gets the prompt. Default: the project's."),
             _command_option,
         ],
     ),
@@ -85,9 +85,9 @@ COMPOSERS = {
             option("--template", metavar="NAME", help="Its prompt."),
             option("--prompt", "inline_prompt", metavar="TEXT", help="In place of a template."),
             _command_option,
-            option("--model", metavar="NAME"),
+            option("--model", metavar="NAME", help="Default: the agent's own."),
             permissions_option,
-            option("--tag", "tags", metavar="TAG", multiple=True),
+            option("--tag", "tags", metavar="TAG", multiple=True, help="A word to file it under."),
         ],
     ),
     "swarm": Composer(
@@ -122,7 +122,7 @@ COMPOSERS = {
     "trigger": Composer(
         _trigger,
         [
-            option("--on", type=_EVENTS),
+            option("--on", type=_EVENTS, help="When it runs."),
             option("--gate", "gates", metavar="COMMAND", multiple=True, help="It must pass."),
             option("--retries", "max_retries", type=click.IntRange(1), help="For each gate."),
             option(

@@ -14,13 +14,13 @@ from towline_cli.commands.recipe_files import (
     once_judged,
     own_runner,
     read_anew,
-    text_of,
     var_option,
     warn_of,
 )
 from towline_cli.commands.recipe_options import COMPOSERS
 from towline_cli.commands.session import show_spawned
 from towline_cli.output import Json, json_option, note, show, table
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _create(
     checkouts = {p["key"]: p["checkouts"].get(client.runner) for p in client.get("projects")}
     if kind == "schedule" and scope == "user":
         given["project_root"] = checkouts[place["project"]]
-    text = text_of(file) if file else COMPOSERS[kind].compose({"name": name} | given)
+    text = read_text(file) if file else COMPOSERS[kind].compose({"name": name} | given)
     try:
         new = {"name": name, "scope": scope, "text": text, "replace": replace}
         client.finish(client.post("definitions/save", **place, **new))
@@ -176,7 +176,7 @@ def _group(name: str, kind: "RecipeKind", plural: str) -> click.Group:
         _create,
         _name_argument,
         *COMPOSERS[kind].options,
-        click.option("--description", metavar="TEXT"),
+        click.option("--description", metavar="TEXT", help="One line, for its list."),
         click.option("--file", type=click.File("rb"), help="The whole file, in place of options."),
         click.option("--scope", type=_SCOPES, default="project", help="Default: project."),
         click.option("--replace", is_flag=True, help="Overwrite the one of that name."),

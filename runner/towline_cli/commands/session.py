@@ -10,8 +10,9 @@ import click
 from towline_cli.client import Client, segment, ticket_path
 from towline_cli.commands.agent import show_started, start_options, until_set_up
 from towline_cli.commands.project import one_project, project_option
-from towline_cli.commands.recipe_files import own_runner, read_anew, text_of, var_option, warn_of
+from towline_cli.commands.recipe_files import own_runner, read_anew, var_option, warn_of
 from towline_cli.output import Json, json_option, key_argument, note, show, table, words
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group("session", help="List and tidy the sessions that have no ticket.")
@@ -71,8 +72,8 @@ def spawn(
     options["permissions"] = "plan" if plan else options["permissions"]
     begun = client.post(
         f"projects/{segment(key)}/sessions",
-        prompt=text_of(sys.stdin.buffer) if prompt == "-" else prompt,
-        template_text=text_of(file) if file else None,
+        prompt=read_text(sys.stdin.buffer) if prompt == "-" else prompt,
+        template_text=read_text(file) if file else None,
         triggers=list(triggers) if triggers or no_trigger else None,
         **options,
     )

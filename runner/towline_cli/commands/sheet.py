@@ -12,6 +12,7 @@ from towline_cli.commands.doc_options import project_key, ticket_option, version
 from towline_cli.commands.project import project_option
 from towline_cli.commands.tracker import save_attachment, to_option
 from towline_cli.output import Json, json_option, key_argument, one_line, show, table
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group(
@@ -163,11 +164,9 @@ def _rows(values: tuple[str, ...], as_text: bool) -> list[list[str]]:
     if values != ("-",):
         return [[f"'{value}" if as_text else value for value in values]]
     try:
-        rows = list(
-            csv.reader(io.StringIO(sys.stdin.buffer.read().decode("utf-8-sig"), newline=""))
-        )
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise Refusal("invalid", f"That is not CSV in UTF-8: {error}.") from error
+        rows = list(csv.reader(io.StringIO(read_text(sys.stdin.buffer), newline="")))
+    except csv.Error as error:
+        raise Refusal("invalid", f"That is not CSV: {error}.") from error
     # What is piped in is data, so nothing in it is a formula.
     return [[f"'{c}" if as_text or c.startswith(("=", "'")) else c for c in row] for row in rows]
 

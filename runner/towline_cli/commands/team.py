@@ -8,6 +8,7 @@ import click
 
 from towline_cli.client import Client, segment
 from towline_cli.output import Json, json_option, note, show, table
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group("team", help="Manage people, invitations, devices and sign-in providers.")
@@ -29,7 +30,7 @@ def list_people(as_json: bool) -> None:
 
 @app.command()
 @click.argument("whom", required=False)
-@click.option("--role", type=_ROLES, default="member", show_default=True)
+@click.option("--role", type=_ROLES, default="member", show_default=True, help="What they may do.")
 @click.option("--again", is_flag=True, help="WHOM came with an import, and stays who they were.")
 @json_option
 def invite(whom: str | None, role: str, again: bool, as_json: bool) -> None:
@@ -58,7 +59,7 @@ def invitations(revoke: str | None, as_json: bool) -> None:
 
 @app.command("set")
 @click.argument("person")
-@click.option("--role", type=_ROLES)
+@click.option("--role", type=_ROLES, help="Their new role.")
 @click.option("--name", help="Their new name.")
 @json_option
 def edit(person: str, as_json: bool, **changes: str | None) -> None:
@@ -114,7 +115,7 @@ def providers(
     client = Client()
     me = client.get("me")
     if kind:
-        secret = secret_file.read().decode("utf-8-sig", "replace") if secret_file else None
+        secret = read_text(secret_file) if secret_file else None
         client.post("providers", kind=kind, client_secret=secret, **given)
     if removed:
         client.call("DELETE", f"providers/{segment(removed)}")

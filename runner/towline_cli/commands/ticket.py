@@ -14,7 +14,7 @@ from towline_cli.commands.ticket_text import describe_comments, describe_ticket,
 from towline_cli.editor import as_draft, edited, title_and_body
 from towline_cli.output import Json, json_option, key_argument, show, words
 from towline_cli.screen import is_interactive
-from towline_cli.text_files import read_text
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group()

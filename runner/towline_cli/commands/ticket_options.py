@@ -54,7 +54,7 @@ filter_options = _together(
 )
 
 property_options = _together(
-    click.option("--priority", type=PRIORITIES),
+    click.option("--priority", type=PRIORITIES, help="How soon it is needed."),
     click.option("--assignee", metavar="NAME", help='A member, or me. "" for nobody.'),
     click.option("--parent", metavar="KEY", help='The ticket that it is a part of. "" for none.'),
     click.option("--playbook", metavar="NAME", help='Or none. "" for the project\'s.'),

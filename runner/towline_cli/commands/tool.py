@@ -9,6 +9,7 @@ from towline_cli.client import Client
 from towline_cli.output import Json, json_option, show, table
 from towline_cli.surroundings import is_in_an_agents_session
 from towline_cli.toolbox import Toolbox
+from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group("tool", help="List and call the tools that agents get.")
@@ -36,7 +37,7 @@ def list_tools(as_json: bool) -> None:
 def call(name: str, arguments: str, as_json: bool) -> None:
     """Call a tool. ARGUMENTS is a JSON object, or - to read one from stdin."""
     try:
-        parsed = json.loads(sys.stdin.buffer.read() if arguments == "-" else arguments)
+        parsed = json.loads(read_text(sys.stdin.buffer) if arguments == "-" else arguments)
     except ValueError as error:
         raise Refusal("invalid", f"The arguments are not valid JSON: {error}") from error
     if not isinstance(parsed, dict):

@@ -10,7 +10,7 @@ import click
 from towline_cli.client import Client, segment, with_query
 from towline_cli.commands.project import chosen_projects, one_project, project_option
 from towline_cli.output import Json, json_option, plural, show, table
-from towline_cli.text_files import read_text
+from towline_cli.typed import pairs, read_text
 from towline_runner.errors import Refusal
 
 app = click.Group(
@@ -31,13 +31,6 @@ def find(client: Client, name: str, project: str | None) -> str:
             raise Refusal("no_project", f"Name one of {', '.join(ids)}.")
         name = next(iter(ids), name)
     return f"workflows/{segment(name)}"
-
-
-def pairs(given: tuple[str, ...]) -> dict[str, str]:
-    for one in given:
-        if "=" not in one:
-            raise Refusal("invalid", f'"{one}" is not NAME=VALUE.')
-    return dict(one.split("=", 1) for one in given)
 
 
 def checked(client: Client, file: BinaryIO) -> Json:

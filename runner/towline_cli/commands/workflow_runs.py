@@ -10,14 +10,16 @@ import click
 
 from towline_cli.client import Client, Progress, segment, with_query
 from towline_cli.commands.project import chosen_projects, project_option
-from towline_cli.commands.workflow import checked, find, name_argument, pairs
+from towline_cli.commands.workflow import checked, find, name_argument
 from towline_cli.output import Json, json_option, show, table
+from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
 
 app = click.Group("workflow")
 
 run_argument = click.argument("run_id", metavar="RUN")
-ticket_option = click.option("--ticket", metavar="KEY")
+ticket_option = click.option("--ticket", metavar="KEY", help="The ticket that the run is about.")
+of_ticket_option = click.option("--ticket", metavar="KEY", help="Only that ticket's.")
 values_argument = click.argument("values", metavar="[NAME=VALUE]...", nargs=-1)
 limit_option = click.option("--limit", type=click.IntRange(1), default=20, help="Default: 20.")
 
@@ -84,7 +86,7 @@ def dry_run(
 
 @app.command()
 @click.argument("name", required=False)
-@ticket_option
+@of_ticket_option
 @project_option
 @limit_option
 @json_option
@@ -141,8 +143,8 @@ def retry(run_id: str, as_json: bool) -> None:
 
 @click.command()
 @click.option("--event", metavar="NAME", help='Or the beginning of one, such as "ticket.".')
-@ticket_option
-@click.option("--project", metavar="APP")
+@of_ticket_option
+@click.option("--project", metavar="APP", help="Only that project's.")
 @limit_option
 @json_option
 def events(limit: int, as_json: bool, **wanted: str | None) -> None:

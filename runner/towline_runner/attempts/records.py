@@ -46,7 +46,7 @@ def _agent_for(shop: Workshop, start: commands.Start) -> Agent:
 def check_place(shop: Workshop, by: str | None, start: commands.Start) -> None:
     """Sharing a machine does not share its owner's PM."""
     if by != shop.owner and start.repository == str(shop.home.desk):
-        raise Refusal("not_owner", "This is the PM of the machine's owner.")
+        raise Refusal("owner_only", "This is the PM of the machine's owner.")
 
 
 def accept(shop: Workshop, attempt_id: str, by: str | None, start: commands.Start) -> None:
@@ -56,7 +56,7 @@ def accept(shop: Workshop, attempt_id: str, by: str | None, start: commands.Star
     if start.host and host is None:
         raise Refusal("no_worktree", "The runner has no record of the worktree that it would join.")
     if by != shop.owner and (start.in_checkout or (host and host.start.in_checkout)):
-        raise Refusal("not_owner", "Only a machine's owner may work in its checkout.")
+        raise Refusal("owner_only", "Only a machine's owner may work in its checkout.")
     if shop.ledger.load(AgentRecord, start.session):
         raise Refusal("id_taken", "Another attempt has a session with that id.")
     agent = _agent_for(shop, start)

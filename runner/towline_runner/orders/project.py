@@ -19,7 +19,7 @@ handlers = Handlers()
 @handlers.of(InspectRepository)
 async def inspect(given: Given, order: InspectRepository) -> Conclusion:
     if not given.by_owner:
-        raise Refusal("not_owner", "Only a machine's owner may add a repository on it.")
+        raise Refusal("owner_only", "Only a machine's owner may add a repository on it.")
     facts = await given.repositories.inspect(order)
     report_files = await read_files(given.shop, facts.path, facts.base)
 
@@ -40,7 +40,7 @@ async def write(given: Given, order: WriteDefinition) -> Conclusion:
     from towline_runner.definitions.writing import trust_written, write_definition
 
     if not given.by_owner:
-        raise Refusal("not_owner", "Only a machine's owner may change the files there.")
+        raise Refusal("owner_only", "Only a machine's owner may change the files there.")
     (grants := given.shop.grants()).check_repository(Path(order.repository))
     write_definition(given.shop.home, order)
     if order.text and grants.grant_from_web:

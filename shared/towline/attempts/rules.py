@@ -34,9 +34,7 @@ _WORKTREE_GONE = "Its worktree is gone"
 def status_of(attempt: Attempt, session: SessionState) -> tuple[Status, str]:
     """The status, and a line on why it waits or what went wrong."""
     problem = attempt.problem.message if attempt.problem else ""
-    pending = attempt.pending.status if attempt.pending else None
-    # A message that is on its way does not hide what a busy session is doing.
-    if pending and not (pending == "working" and session.status in (*_BEGINNING, *IN_A_TURN)):
+    if pending := _pending_status(attempt, session):
         return pending, attempt.pending.detail if attempt.pending else ""
     if attempt.reverted_as:
         return "reverted", problem
@@ -57,6 +55,17 @@ def status_of(attempt: Attempt, session: SessionState) -> tuple[Status, str]:
     if status == "working":  # What it is doing changes too often to be stored here as well.
         return status, ""
     return status, (problem if status in AT_REST else "") or session.detail
+
+
+def _pending_status(attempt: Attempt, session: SessionState) -> Status | None:
+    pending = attempt.pending.status if attempt.pending else None
+    if pending != "working":
+        return pending
+    if session.status in (*_BEGINNING, *IN_A_TURN):
+        return None  # A message that is on its way does not hide what a busy session is doing.
+    # Its setup or its first launch is still ahead, and may fail.
+    is_unlaunched = session.status in ("stopped", "failed") and not session.has_run
+    return "starting" if is_unlaunched else "working"
 
 
 def actions_of(attempt: Attempt, session: SessionState) -> list[Action]:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.crew import Crew
+from tests.support.plane import WORKTREE, session
 from tests.support.workflows import answer, runs
 
 GATED = """name = "gated"
@@ -154,3 +155,21 @@ def test_a_ticket_can_go_without_its_projects_playbook(team, crew):
     team.do(f"tickets/{team.add_ticket()}/start", playbook="none")
     assert team.runner.commands()[0]["order"]["playbook"] is None
     assert "no phase" in refusal(team)
+
+
+@pytest.mark.parametrize("fails_first", [True, False], ids=["before the phase", "meanwhile"])
+def test_an_agent_that_never_ran_is_not_working_while_its_phase_is_on_its_way(
+    team, crew, fails_first
+):
+    failure = {"code": "setup_failed", "message": "Setup exited with 1"}
+    setback = [{"type": "preparation_failed", "failure": failure}, session("failed")]
+    team.do(f"tickets/{team.add_ticket()}/start", playbook="plan-build-review")
+    crew.done(WORKTREE, session("starting"), *(setback if fails_first else []))
+    assert crew.work()["type"] == "enter_phase"
+    if not fails_first:
+        crew.runner.report(crew.attempt, *setback)
+    assert team.status("APP-1") == "starting"
+    crew.done()
+    crew.runner.report(crew.attempt, *setback)
+    assert team.status("APP-1") == "failed"
+    assert [item["kind"] for item in team.inbox()] == ["setup"]
