@@ -83,11 +83,11 @@ def test_a_commit_inserts_replaces_and_deletes_together(table):
     assert table.query("p", limit=10).rows == [row("a", 2, "new"), row("c")]
 
 
-def test_an_appended_row_may_be_written_again(table):
-    appends = [Append(row(f"{n:02}")) for n in range(30)]
+def test_appended_rows_may_be_written_again_and_are_outside_a_commits_limit(table):
+    appends = [Append(row(f"{n:03}")) for n in range(101)]
     table.commit(appends)
     table.commit([*appends, Put(row("z"), None)])
-    assert table.query("p", limit=99).rows == [*(append.row for append in appends), row("z")]
+    assert table.query("p", limit=200).rows == [*(append.row for append in appends), row("z")]
 
 
 def test_a_partition_is_paged_in_byte_order_both_ways(table):

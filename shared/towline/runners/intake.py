@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from towline.errors import Busy, DiskFull, TowlineError
 from towline.protocol.correlation import correlated
@@ -19,7 +20,7 @@ SET_ASIDE_DAYS = 30
 
 # Leaves room in a commit for the writes of one more report.
 _WRITES_PER_COMMIT = 30
-
+_REPORTS_PER_COMMIT = 100
 
 # The table's and the network's errors pass, and the batch comes again. These would come for ever.
 _BUGS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
@@ -68,9 +69,10 @@ def record_reports(
     def record_some(tx: Transaction) -> int:
         cursor_id = f"{runner}#{batch.spool}"
         cursor = tx.get(Cursor.at(cursor_id)) or Cursor(id=cursor_id)
-        for report in batch.reports:
-            if report.number <= cursor.recorded or tx.write_count >= _WRITES_PER_COMMIT:
-                continue
+        fresh = (report for report in batch.reports if report.number > cursor.recorded)
+        for report in islice(fresh, _REPORTS_PER_COMMIT):
+            if tx.write_count >= _WRITES_PER_COMMIT:
+                break
             if report.number in refused:
                 _set_aside(tx, runner, report, refused[report.number])
             else:

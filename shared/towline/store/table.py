@@ -66,7 +66,8 @@ class Delete:
 class Append:
     """A row that never changes, and that every try of a commit would write the same.
 
-    It needs no condition, and may land ahead of the rest or without it. That halves its price.
+    It needs no condition, and may land ahead of the rest or without it. That halves its price,
+    and it does not count against the commit's limits.
     """
 
     row: Row
@@ -123,14 +124,14 @@ class Table(Protocol):
 
 
 def check_limits(writes: Sequence[Write]) -> None:
-    if len(writes) > MAX_COMMIT_WRITES:
+    conditional = [write for write in writes if not isinstance(write, Append)]
+    if len(conditional) > MAX_COMMIT_WRITES:
         raise TooLarge(f"One change may write at most {MAX_COMMIT_WRITES} records.")
     if len({write.row.key for write in writes}) < len(writes):
         raise ValueError("a commit may name each key once")
     if not all(write.row.key.is_storable for write in writes):
         raise TooLarge("A record's key is empty or too long.")
-    sizes = [write.row.size for write in writes if not isinstance(write, Delete)]
-    if max(sizes, default=0) > MAX_ROW_BYTES:
+    if any(write.row.size > MAX_ROW_BYTES for write in writes if not isinstance(write, Delete)):
         raise TooLarge(f"One record may hold at most {MAX_ROW_BYTES // 1024} KB.")
-    if sum(sizes) > MAX_COMMIT_BYTES:
+    if sum(write.row.size for write in conditional if isinstance(write, Put)) > MAX_COMMIT_BYTES:
         raise TooLarge(f"One change may write at most {MAX_COMMIT_BYTES // 1024**2} MB.")

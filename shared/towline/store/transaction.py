@@ -130,7 +130,8 @@ class Transaction(Reader):
 
     @property
     def write_count(self) -> int:
-        return len(self._appended) + sum(slot.changed for slot in self._slots.values())
+        """Of those that count against a commit's limit, which appended records do not."""
+        return sum(slot.changed for slot in self._slots.values())
 
     def writes(self) -> list[Write]:
         writes = list(self._appended.values())

@@ -133,7 +133,7 @@ def _work(towline, meter, page):
         expect(page.get_by_text(message, exact=True).first).to_be_visible()
         expect(status).to_have_text(ending)
 
-    page.goto(towline.cli("open", "--print").strip())
+    page.goto(towline.url + towline.post("sign-in-links")["path"])
     page.wait_for_url("**/p/APP")
     meter.take(quiet=2.5)
     page.reload()
