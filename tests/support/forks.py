@@ -83,6 +83,7 @@ def _load_everything():
 
     load_library()
     names = ["towline_cli.main", "towline_functions.mcp.server", "uvloop", "httptools"]
+    names.append("towline_functions.tick.subscriptions")
     for package in _PACKAGES:
         modules = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
         names += [module.name for module in modules]
