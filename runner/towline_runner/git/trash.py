@@ -62,7 +62,8 @@ def drop_reproducible(files: Path, admin: Path, head: str) -> None:
     for path in committed:
         with suppress(OSError):  # A submodule is a folder, and stays.
             (files / path).unlink()
-    folders = {folder for path in committed for folder in PurePosixPath(path).parents[:-1]}
+    innermost = map(PurePosixPath, {path.rpartition("/")[0] for path in committed} - {""})
+    folders = {folder for one in innermost for folder in (one, *one.parents[:-1])}
     for folder in sorted(folders, reverse=True):
         with suppress(OSError):
             (files / folder).rmdir()

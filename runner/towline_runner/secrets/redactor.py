@@ -43,14 +43,10 @@ class Redactor:
             self._forms = None
 
     def text(self, text: str) -> str:
-        if not self.forms():
-            return text
-        return self.data(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+        return hide(text, self.forms())
 
     def data(self, data: bytes) -> bytes:
-        if not (forms := self.forms()):
-            return data
-        return _replace(data, find_spans(data, forms), 0, len(data))[0]
+        return _hide_in(data, self.forms())
 
     def byte_stream(self, *, echo: bool = False) -> "ByteStream":
         """`echo` is for a terminal, where what a person types must show at once."""
@@ -135,6 +131,18 @@ class TextStream:
 
     def flush(self) -> str:
         return self._stream.flush().decode(errors="replace")
+
+
+def hide(text: str, forms: Forms) -> str:
+    """For many texts at one moment, since asking for the forms looks at the store each time."""
+    if not forms:
+        return text
+    return _hide_in(text.encode(errors="surrogatepass"), forms).decode(errors="surrogatepass")
+
+
+def _hide_in(data: bytes, forms: Forms) -> bytes:
+    spans = find_spans(data, forms) if forms else []
+    return _replace(data, spans, 0, len(data))[0] if spans else data
 
 
 def _replace(data: bytes, spans: list[Span], position: int, until: int) -> tuple[bytes, int]:

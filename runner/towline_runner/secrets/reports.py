@@ -1,14 +1,16 @@
 """Redacts every text of a message, whatever its shape."""
 
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from functools import cache
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 from pydantic import BaseModel
 
 from towline.protocol.documents import FolderFileSeen, FolderSeen
 from towline.protocol.reports import RepositoryFacts, WorktreeReady
-from towline_runner.secrets.redactor import Redactor
+from towline_runner.secrets.forms import Forms
+from towline_runner.secrets.redactor import Redactor, hide
 
-M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 # The server sends these back or acts on them, and they hold nothing that a program printed.
 # A document that holds a secret is not reported at all.
@@ -16,33 +18,34 @@ _ADDRESSES = (RepositoryFacts, WorktreeReady, FolderSeen, FolderFileSeen)
 _NAMES = frozenset({"id", "name", "code", "agent", "session", "repository"})
 
 
-def redacted(message: M, redactor: Redactor) -> M:
+def redacted(message: T, redactor: Redactor) -> T:
     """A copy. The message itself may be part of a record, which keeps the true text."""
-    if not redactor.forms() or isinstance(message, _ADDRESSES):
-        return message
-    changes = {
-        name: redacted_value(value, redactor)
-        for name, field in type(message).model_fields.items()
-        if (value := getattr(message, name))
-        and not (name in _NAMES and isinstance(value, str))
-        and not _is_choice(field.annotation)
-    }
-    return message.model_copy(update=changes)
+    return cast(T, _redacted(message, forms)) if (forms := redactor.forms()) else message
 
 
-def redacted_value(value: Any, redactor: Redactor) -> Any:
+def _redacted(value: Any, forms: Forms) -> Any:
     match value:
+        case int():
+            return value
         case str():
-            return redactor.text(value)
-        case BaseModel():
-            return redacted(value, redactor)
+            return hide(value, forms)
         case list() | tuple():
-            return type(value)(redacted_value(item, redactor) for item in value)
+            return type(value)([_redacted(item, forms) for item in value])
         case dict():
-            return {
-                redacted_value(k, redactor): redacted_value(v, redactor) for k, v in value.items()
+            return {_redacted(k, forms): _redacted(v, forms) for k, v in value.items()}
+        case BaseModel() if not isinstance(value, _ADDRESSES):
+            changes = {
+                name: _redacted(held, forms)
+                for name in _free_fields(type(value))
+                if (held := getattr(value, name)) and not (name in _NAMES and isinstance(held, str))
             }
+            return value.model_copy(update=changes)
     return value
+
+
+@cache
+def _free_fields(model: type[BaseModel]) -> list[str]:
+    return [name for name, field in model.model_fields.items() if not _is_choice(field.annotation)]
 
 
 def _is_choice(annotation: Any) -> bool:

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from towline.protocol.base import Model
 from towline.protocol.tools import ATTEMPT_HEADER
 from towline_runner.errors import Refusal
-from towline_runner.secrets.reports import redacted_value
+from towline_runner.secrets.reports import redacted
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.wanted import note_call
 from towline_runner.trust.claims import fingerprint
@@ -51,9 +51,9 @@ async def forward(shop: Workshop, session: AgentRecord, request: Request) -> Res
         [session.attempt, request.headers.get("idempotency-key") or secrets.token_hex()]
     )
     headers |= {ATTEMPT_HEADER: session.attempt, "Idempotency-Key": key}
-    redacted = await asyncio.to_thread(redacted_value, message, shop.redactor)
-    note_call(shop.ledger, session.attempt, redacted.get("params"))
-    body = json.dumps(redacted).encode()
+    hidden = await asyncio.to_thread(redacted, message, shop.redactor)
+    note_call(shop.ledger, session.attempt, hidden.get("params"))
+    body = json.dumps(hidden).encode()
 
     step = _handshake_step(session, message, headers)
     greeting = shop.ledger.load(Greeting, step) if step else None

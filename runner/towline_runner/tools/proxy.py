@@ -15,7 +15,7 @@ from towline.protocol.tools import CallServerTool, ServerChecked, ServerSpec, qu
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
 from towline_runner.secrets.cutting import clean
-from towline_runner.secrets.reports import redacted_value
+from towline_runner.secrets.reports import redacted
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.upstream import Upstream, reach, text_of
 from towline_runner.workshop.api import Unreachable
@@ -80,7 +80,7 @@ class Proxy:
     async def _call_tool(
         self, _: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        arguments = redacted_value(params.arguments or {}, self._shop.redactor)
+        arguments = redacted(params.arguments or {}, self._shop.redactor)
         try:
             spec = await self._spec(params.name)
             async with self._reach(spec) as upstream:
@@ -143,4 +143,4 @@ class Proxy:
 
     def _redacted(self, message: M) -> M:
         plain = message.model_dump(mode="json", by_alias=True, exclude_none=True)
-        return message.model_validate(redacted_value(plain, self._shop.redactor))
+        return message.model_validate(redacted(plain, self._shop.redactor))

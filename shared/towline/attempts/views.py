@@ -156,11 +156,11 @@ def list_tickets(
     refs = (Attempt.at(ticket.attempt) for ticket in page.items if ticket.attempt)
     attempts = {attempt.id: attempt for attempt in store.get_many(refs)}
 
-    def describe(ticket: Ticket) -> TicketView:
+    def describe(ticket: Ticket) -> dict[str, Any]:
         shown = shown_attempt(store, ticket) if ticket.race else attempts.get(ticket.attempt or "")
-        return TicketView(**_fields(store, ticket, shown))
+        return _fields(store, ticket, shown)
 
-    return Page(items=list(map(describe, page.items)), next=page.next)
+    return Page[TicketView].of({"items": map(describe, page.items), "next": page.next})
 
 
 def _fields(reader: Reader, ticket: Ticket, attempt: Attempt | None) -> dict[str, Any]:

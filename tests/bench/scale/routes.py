@@ -15,6 +15,8 @@ from tests.support.crew import Crew
 from tests.support.plane import Client, Team
 from tests.support.workflows import install, later, node, run
 from towline.accounts.teams import HOME_TEAM
+from towline.tickets import index
+from towline.tickets.search import Search, search_tickets
 from towline.tools.catalog import TOOLS
 from towline_functions.tick import run as tick
 
@@ -101,6 +103,7 @@ def _once(request, then):
 
 def measure(folder, is_filled=True):
     """The folder is that of a server that is not running. The tour leaves its traces there."""
+    index._cache = index._Cache()  # As after a launch.
     with Metered(folder).watched() as world, closing(world.table):
         world.tick()
         world.costs.clear()
@@ -124,10 +127,9 @@ def measure(folder, is_filled=True):
 def _read_widely(world):
     team = Team(world, HOME_TEAM)
     with world.measuring(samples := []):
-        team.plane.app = world._api
-        Client(world, team.headers["Authorization"].split()[1]).read(f"search?q={WORDS[9]}")
-    world.costs.note("GET /api/search, the first after a launch", *samples)
-    world.app, world.is_by_address = world._metering, True
+        search_tickets(team.store, Search(q=WORDS[9]))
+    world.costs.note("the first search after a launch", *samples)
+    world.is_by_address = True
     Tourist(team).read(*WIDE_READS)
     world.is_by_address = False
     team.delete(f"runners/{team.runner.id}").raise_for_status()
