@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 from tests.support.repos import git, make_repository, write_script
@@ -77,7 +78,7 @@ def test_an_agent_gets_none_of_towlines_credentials(instance, repo):
     assert "may not use" in (towline.worktree(key) / "cli").read_text()
 
 
-def test_stop_ends_the_whole_tree_and_nothing_else(towline):
+def test_stop_ends_the_whole_tree_and_nothing_else(towline, request):
     script = """
         (trap '' TERM HUP; touch deaf; await never) &
         setsid -f sh -c 'touch daemon; exec sleep 600'
@@ -90,11 +91,16 @@ def test_stop_ends_the_whole_tree_and_nothing_else(towline):
     until(lambda: all((worktree / name).exists() for name in ("deaf", "daemon", "bare")))
     tree = set(towline.processes()) - before
     towline.cli("start", other, "--agent", towline.add_agent("other", "await go"))
+    namesake = subprocess.Popen(["sleep", "600"], cwd=worktree, env=towline.env)
+    request.addfinalizer(lambda: (namesake.kill(), namesake.wait()))
 
     assert towline.json("stop", stopped)["attempt"]["status"] == "stopped"
 
     assert len(tree) >= 4
     assert not tree & set(towline.processes())
+    towline.post(f"tickets/{stopped}/abandon")
+    towline.reach(stopped, "abandoned")
+    assert namesake.poll() is None
     towline.release("go")
     towline.cli("wait", other)
 
@@ -168,6 +174,9 @@ def test_a_worktree_deleted_by_hand_fails_that_attempt_alone_and_can_be_recreate
     assert {Path(p.cwd()) for p in towline.agent_processes() if p.name() == "sh"} == {
         towline.worktree(other)
     }
+    for process in (towline.runner_process(), towline.keeper_process()):
+        until(lambda process=process: process.cpu_percent(interval=0.2) == 0)
+
     towline.cli("answer", item["id"], "recreate")
     towline.reach(lost, "stopped")
     assert (worktree / "kept.txt").read_text() == "kept\n"

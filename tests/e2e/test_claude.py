@@ -113,6 +113,7 @@ def test_a_conversation_that_cannot_go_on_starts_afresh_with_the_ticket_and_a_re
     key = start(towline, "The original task")
     towline.cli("wait", key)
     towline.cli("stop", key)
+    worktree = towline.attempt(key)["worktree"]
     shutil.rmtree(towline.root / "home/.claude/projects")
     towline.cli("send", key, "Go on")
     towline.cli("wait", key)
@@ -126,6 +127,7 @@ def test_a_conversation_that_cannot_go_on_starts_afresh_with_the_ticket_and_a_re
     notices = [text for kind, text in towline.entries(key) if kind == "notice"]
     assert sum("A new one starts" in text for text in notices) == 2
     assert towline.entries(key)[-1] == ("agent", "Afresh.")
+    assert {process.cwd() for process in towline.agent_processes()} == {worktree}
 
 
 def test_a_model_error_is_a_failure_and_not_a_review(towline, claude):

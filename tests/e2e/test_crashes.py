@@ -103,6 +103,7 @@ def test_work_is_still_there_a_month_after_a_power_cut(towline, server):
         assert towline.get("runners")[0]["seen_at"] > time.time() + 29 * 86400
 
     assert "cut off" in towline.reach(key, "interrupted")["detail"]
+    assert "abandon" in towline.get(f"tickets/{key}")["actions"]
     assert worktree.is_relative_to(towline.home)
     assert (worktree / "app.txt").read_text() == "one\ntwo\nthree\n"
     assert [file["path"] for file in towline.json("diff", key)["files"]] == ["app.txt", "new.txt"]

@@ -1,5 +1,7 @@
 """Pull requests on a real Gitea, with the test for its CI."""
 
+import subprocess
+
 import pytest
 
 from tests.support.repos import git
@@ -71,14 +73,19 @@ def work_is_mended_reviewed_updated_and_merged(site, towline):
 
 @pytest.mark.laptop_only
 def test_a_colleagues_push_and_later_work_are_kept_and_abandon_tidies_up(site, towline):
+    def squash_and_delete_branch(number):
+        how = {"Do": "squash", "delete_branch_after_merge": True}
+        until(lambda: site.owner.post(f"{site.path}/pulls/{number}/merge", json=how).is_success)
+
     site.poll(0.3)
     # Last week's pull request, from a branch of the name that the next attempt gets.
     git(site.other, "push", "origin", "origin/main:refs/heads/towline/app-1-make-it")
     site.colleague_pushes("towline/app-1-make-it", {"old.txt": "Old\n"})
     site.owner.do(f"{site.path}/pulls", head="towline/app-1-make-it", base="main", title="Old")
-    until(lambda: site.owner.post(f"{site.path}/pulls/1/merge", json={"Do": "squash"}).is_success)
+    squash_and_delete_branch(1)
     key, pull = site.opened()
     assert (pull["number"], pull["state"], towline.attempt(key)["state"]) == (2, "open", "active")
+    assert pull["branch"] == "towline/app-1-make-it"
 
     # The branch is rewritten here, while a colleague adds to it there.
     worktree = towline.worktree(key)
@@ -90,12 +97,17 @@ def test_a_colleagues_push_and_later_work_are_kept_and_abandon_tidies_up(site, t
     assert towline.json("pr", "edit", key, "--draft")["state"] == "draft"
     towline.cli("pr", "open", key, "--ready")
 
-    # It is merged on the forge, while the worktree has more.
-    (worktree / "later.txt").write_text("Later\n")
-    until(lambda: site.owner.post(f"{site.path}/pulls/2/merge", json={"Do": "squash"}).is_success)
-    attempt = towline.reach(key, "merged")
+    # It is merged on the forge, while a program of the user's writes more in the worktree.
+    with subprocess.Popen(["tee", "later.txt"], stdin=subprocess.PIPE, cwd=worktree) as writer:
+        until((worktree / "later.txt").exists)
+        squash_and_delete_branch(2)
+        attempt = towline.reach(key, "merged")
+        writer.stdin.write(b"Later\n")
+    assert towline.get(f"tickets/{key}")["stage"] == "done"
+    assert "Cleanup waits for what is running in the worktree: tee" in attempt["problem"]["message"]
     assert "not merged: later.txt" in attempt["problem"]["message"]
-    assert ((worktree / "later.txt").exists(), site.on_main("theirs.txt")) == (True, "Theirs")
+    assert (worktree / "later.txt").read_text() == "Later\n"
+    assert site.on_main("theirs.txt") == "Theirs"
 
     key, pull = site.opened()
     assert towline.json("abandon", key, "--wont-do")["stage"] == "wont_do"

@@ -1,11 +1,13 @@
 """Each real agent CLI on the scripted model, as a conversation and in its own terminal."""
 
+import json
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from psutil import Process
 from websockets.exceptions import ConnectionClosed
 
 from tests.support.agents import DOT, SET_UP, RealAgent
@@ -97,6 +99,11 @@ def test_an_agent_does_the_whole_job(towline, agent, mode):
     session = Session(towline, agent, "--mode", mode)
     key, worktree = session.key, session.worktree
     assert "git stash" in agent.last_request()
+    # Any user of the machine can read a program's arguments.
+    own_token = min(towline.agent_processes(), key=Process.create_time).environ()["TOWLINE_TOKEN"]
+    runners = json.loads((towline.base / "runner/login.json").read_text())["token"]
+    arguments = "\n".join(towline.command_lines())
+    assert not any(token in arguments for token in (own_token, runners, towline.token))
 
     # It edits without asking, and commits once that is allowed.
     edit = {"text": "On it.", "write": {"path": str(worktree / "hi.txt"), "content": "hi\n"}}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.repos import clone, commit, git, make_repository, write_files, write_script
-from tests.support.waiting import until
+from tests.support.waiting import program, until
 
 # All of this happens on the runner, and a second run would not fit the suite's 15 minutes.
 pytestmark = pytest.mark.laptop_only
@@ -95,6 +95,16 @@ def test_a_repository_with_no_commits_is_refused_at_start_with_the_way_out(towli
     assert "not" in towline.fails("project", "add", towline.root / "tmp")
 
 
+def test_an_attempt_says_which_lfs_files_are_only_pointers(towline, repo):
+    (towline.root / "bin/git-lfs").symlink_to(program("git-lfs"))
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'1' * 64}\nsize 7\n"
+    commit(repo, {".gitattributes": "*.bin filter=lfs -text\n", "model.bin": pointer})
+
+    (caution,) = towline.attempt(towline.work_on("true"))["cautions"]
+
+    assert "Git LFS pointers, without their content: model.bin" in caution
+
+
 def test_start_diff_and_merge_agree_on_a_base_that_is_not_main(instance):
     upstream = make_repository(instance.root / "upstream", branch="trunk")
     repo = clone(upstream, instance.root / "clone", "--origin", "upstream")
@@ -146,7 +156,8 @@ def test_awkward_and_long_paths_work_from_start_to_cleanup(new_instance, tmp_pat
     towline.command = write_script(root / "towline", f'exec {python} -c "{launch}" "$@"')
     repo = make_repository(root / "my app")
     towline.up().cli("project", "add", repo, "--key", "APP")
-    key = towline.work_on('cp "$TOWLINE_PROMPT_FILE" "naïve file"')
+    key = towline.work_on('cp "$TOWLINE_PROMPT_FILE" "naïve file" && towline ticket add Found')
+    assert towline.get("tickets/APP-2")["title"] == "Found"
     worktree = towline.worktree(key)
     towline.cli("merge", key)
     assert (repo / "naïve file").exists()
@@ -194,7 +205,9 @@ def test_the_diff_is_only_the_attempts_own_work_as_the_base_moves(instance, repo
     git(repo, "pull", "--quiet", local, "main")
     commit(repo, {"colleague.txt": "x"})
     git(local, "fetch", "--quiet")
-    git(towline.worktree(b), "rebase", "--quiet", "--autostash", "origin/main")
+    assert paths(towline, b) == own
+    towline.cli("update", b, "--rebase")
+    assert (towline.worktree(b) / "colleague.txt").exists()
     assert paths(towline, b) == own
     towline.cli("merge", b)
     assert git(local, "show", "--format=", "--name-only", "main").split() == own

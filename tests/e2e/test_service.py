@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.ports import free_port
+from tests.support.repos import write_files
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.laptop_only
@@ -26,7 +27,14 @@ def test_a_systemd_service_takes_over_comes_back_and_never_ends_an_agent(
     (folder := tmp_path / 'a 100% "odd" $place').mkdir()
     towline = new_instance(folder)
     towline.add_program("systemctl", "service_manager.py", "systemctl")
+    agents_own = {
+        ".claude/settings.json": "{}",
+        ".codex/config.toml": "",
+        ".gemini/settings.json": "{}",
+    }
+    write_files(folder / "home", agents_own)
     towline.up().add_project(repo)
+    first_runner = towline.runner_process()
     key = towline.add_ticket()
     towline.post(f"tickets/{key}/start", agent=towline.add_agent("slow", "await go; touch done"))
     towline.reach(key, "working")
@@ -68,10 +76,13 @@ def test_a_systemd_service_takes_over_comes_back_and_never_ends_an_agent(
     towline.release("go")
     towline.reach(key, "review")
     assert (towline.worktree(key) / "done").exists()
+    until(lambda: len(towline.processes_running("towline_runner")) == 1)
+    assert first_runner not in towline.processes()
     assert towline.json("service", "uninstall") == {"installed": False, "running": False}
     assert (Path(service["file"]).exists(), keeper.is_running()) == (False, True)
     towline.release("last")
     until(seen.with_name("done").exists)
+    assert {name: (folder / "home" / name).read_text() for name in agents_own} == agents_own
 
 
 def test_under_launchd_a_paired_machine_gets_its_runner(new_instance, tmp_path):

@@ -134,9 +134,11 @@ def test_a_hung_agent_is_reported_can_be_frozen_and_is_stopped_with_its_tree(tow
     assert towline.json("resume", hung)["attempt"]["status"] == "working"
     until(lambda: pulse.read_text() not in ("", last_pulse))
 
+    towline.reach(last := start(towline, "Last one"), "queued")
     towline.cli("answer", hung, "stop")
     towline.reach(hung, "stopped")
     assert not set(frozen) & set(towline.processes())
+    towline.reach(last, "review")
 
 
 def test_a_stray_api_key_is_passed_on_only_when_chosen(towline):
@@ -272,6 +274,7 @@ def test_an_agent_that_only_an_rc_file_puts_on_the_path_is_found(new_instance, t
     assert (towline.worktree(key) / "found").exists()
     assert str(hidden) in towline.cli("doctor")
 
+    write_script(towline.root / "bin/codex", "exit 8")
     write_script(towline.root / "elsewhere", "exit 9")
     (towline.home / "agents/codex.toml").write_text(f'path = "{towline.root}/elsewhere"')
     assert "code 9" in towline.reach(start(towline, "Next", agent="codex"), "failed")["detail"]

@@ -75,7 +75,7 @@ def test_an_issue_becomes_a_ticket_only_as_a_person_admits_it_and_closes_with_it
 
     site.stranger.do(f"{issues}/2/comments", body="Write a marker file")
     site.look()
-    assert team.inbox() == []
+    assert (team.inbox(), team.runner.commands()) == ([], [])
     for text in ("Write a marker file", "Write a marker file, please"):
         site.stranger.do(f"{issues}/2", "PATCH", body=text)
         site.look()

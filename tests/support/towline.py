@@ -111,6 +111,9 @@ class Towline(Scratch):
     def agent_processes(self):
         return [p for p in self.processes() if _session_of(p)]
 
+    def command_lines(self):
+        return [" ".join(_arguments(p)) for p in self.processes()]
+
     def kill_everything(self):
         super().kill_everything()
         for child in (self.server, *self._runners):

@@ -34,7 +34,8 @@ def fill(team):
     team.do("mcp-servers", name="manual", url="https://manual.example")
     team.do("watches", target=team.add_ticket("Long", body=LONG, labels=["big"]))
     file = team.do("files", name="trace.bin", data=b64encode(bytes(range(256))).decode())
-    team.add_ticket("Blocked", blocked_by=["APP-1"], assignee=team.id, attachments=[file["id"]])
+    ties = {"blocked_by": ["APP-1"], "links": [{"url": "https://tracker.example/7"}]}
+    team.add_ticket("Blocked", **ties, assignee=team.id, attachments=[file["id"]])
     member.do("tickets/APP-2/comments", text="A comment\nof two lines")
     team.do("projects/PLAN/imports", name="old.csv", data=b64encode(b"Title\nOne\nTwo").decode())
     _attempts(team)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.plane import WORKTREE
 from tests.support.workflows import answer
 
 on_both = pytest.mark.parametrize("forge", ["github", "gitlab"], indirect=True)
@@ -85,6 +86,13 @@ def test_signing_out_turns_no_pull_request_into_a_local_merge(site, team, forge)
     team.patch("projects/APP", json={"forge": "local"}).raise_for_status()
     team.do(f"tickets/{key}/merge")
     assert (site.work()["type"], site.card(key)["merging"]) == ("merge", "")
+
+
+@on_both
+def test_a_pull_request_is_for_the_base_that_its_attempt_began_on(site, forge, monkeypatch):
+    monkeypatch.setitem(WORKTREE, "base", "trunk")
+    forge.push("trunk")
+    assert site.pull(site.opened()).base == "trunk"
 
 
 def test_a_closed_one_makes_room_for_the_next_which_has_another_branch(site, team, monkeypatch):
