@@ -3,7 +3,10 @@
 import json
 import statistics
 import time
+from contextlib import suppress
 from http.client import HTTPConnection
+
+import psutil
 
 TITLE, BODY = "t" * 30, "b" * 200
 
@@ -15,6 +18,25 @@ def median_ms(action, times):
         action()
         samples.append((time.perf_counter() - began) * 1000)
     return statistics.median(samples)
+
+
+def await_quiet(at_most=5):
+    """What goes on after one answer must not slow the next sample."""
+    deadline, before = time.monotonic() + at_most, _cpu_seconds()
+    while time.monotonic() < deadline:
+        time.sleep(0.1)
+        if (now := _cpu_seconds()) - before < 0.025:
+            return
+        before = now
+
+
+def _cpu_seconds():
+    """Under scripts/isolated, the only processes to be seen are this run's."""
+    total = 0
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def heading():

@@ -3,10 +3,8 @@
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
-import psutil
-
+from tests.bench.figures import await_quiet
 from tests.support.repos import make_repository
 
 
@@ -58,22 +56,3 @@ def in_turns(products, sample, rounds, seconds=0):
             while time.monotonic() < until:
                 samples[product].append(sample(product))
     return {product: statistics.median(taken) for product, taken in samples.items()}
-
-
-def await_quiet(at_most=5):
-    """What one product does after it has answered must not slow the next one's sample."""
-    deadline, before = time.monotonic() + at_most, _cpu_seconds()
-    while time.monotonic() < deadline:
-        time.sleep(0.1)
-        if (now := _cpu_seconds()) - before < 0.025:
-            return
-        before = now
-
-
-def _cpu_seconds():
-    """Under scripts/isolated, the only processes to be seen are this run's."""
-    total = 0
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            total += sum(process.cpu_times()[:4])
-    return total

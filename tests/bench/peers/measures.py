@@ -4,8 +4,9 @@ import json
 import statistics
 import time
 
+from tests.bench.figures import await_quiet
 from tests.bench.peers import stand_in
-from tests.bench.peers.field import await_quiet, in_turns
+from tests.bench.peers.field import in_turns
 from tests.support.waiting import until
 
 SMALL = 100

@@ -5,8 +5,8 @@ import itertools
 import json
 
 from tests.bench.browser import chromium, drawn_ms, fresh_page, local_storage
-from tests.bench.figures import TITLE
-from tests.bench.peers.field import await_quiet, in_turns
+from tests.bench.figures import TITLE, await_quiet
+from tests.bench.peers.field import in_turns
 from tests.bench.peers.measures import SMALL
 
 # A card may cut its title short.

@@ -105,3 +105,17 @@ def test_an_unknown_address_says_what_is_missing(towline, page, expected_errors)
     for path, what in {"t/APP-9": "ticket APP-9", "p/NO": "project NO", "else": "page"}.items():
         page.goto(f"{towline.url}/{path}")
         expect(page.get_by_text(f"There is no {what}")).to_be_visible()
+
+
+@pytest.mark.laptop_only
+def test_many_projects_stand_in_the_order_of_their_numbers_with_the_open_one_in_view(towline, page):
+    names = [f"Site {number}" for number in range(1, 31)]
+    for number, name in enumerate(names, 1):
+        towline.post("projects", name=name, key=f"S{number}")
+    page.goto(f"{towline.url}/p/S30")
+    sidebar = page.get_by_role("navigation", name="Main")
+    expect(sidebar.get_by_role("link", name="Site 30")).to_be_in_viewport()
+
+    sidebar.get_by_role("link", name="Overview").click()
+    summaries = page.get_by_role("main").get_by_role("heading", level=2)
+    expect(summaries).to_contain_text(["app", *names])

@@ -38,6 +38,20 @@ export function reread(queryKey: QueryKey = []): void {
   }
 }
 
+const timed = new Set<string>();
+
+/** Once for all the calls that come meanwhile. A steady stream of them does not put it off. */
+export function rereadSoon(queryKey: QueryKey, afterMs: number): void {
+  const timer = JSON.stringify([queryKey, afterMs]);
+  if (timed.has(timer)) return;
+  timed.add(timer);
+  setTimeout(() => {
+    timed.delete(timer);
+    // A hidden page reads everything again when the user comes back.
+    if (!document.hidden) reread(queryKey);
+  }, afterMs);
+}
+
 queryClient.getQueryCache().subscribe(({ query }) => {
   if (query.state.fetchStatus === "idle" && overtaken.delete(query)) {
     setTimeout(() => reread(query.queryKey));

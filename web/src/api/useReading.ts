@@ -10,6 +10,8 @@ interface Options<T> {
   /** Whether there should be an answer from before. */
   stored: boolean;
   everyMs?: number;
+  /** Puts off the question, which would soon have to be asked again. */
+  tooEarly?: boolean;
 }
 
 export function prefetchReading<T>({ queryKey, read, stored }: Omit<Options<T>, "ask">): void {
@@ -18,7 +20,7 @@ export function prefetchReading<T>({ queryKey, read, stored }: Omit<Options<T>, 
 
 /** A question to a runner: its last answer at once, and then a fresh one. */
 export function useReading<T extends { read_at: number }>(options: Options<T>) {
-  const { queryKey, read, ask, stored, everyMs } = options;
+  const { queryKey, read, ask, stored, everyMs, tooEarly } = options;
   // Once shown, it is fetched again only after the runner has answered, if it can be asked.
   const last = useQuery({
     queryKey: [...queryKey, "last"],
@@ -34,7 +36,7 @@ export function useReading<T extends { read_at: number }>(options: Options<T>) {
       return true;
     },
     // The runner's work would take the processor from drawing its last answer.
-    enabled: !!ask && !(stored && last.isPending),
+    enabled: !!ask && !tooEarly && !(stored && last.isPending),
     staleTime: 0,
     refetchInterval: everyMs,
   });
@@ -43,7 +45,7 @@ export function useReading<T extends { read_at: number }>(options: Options<T>) {
     reading: last.data,
     /** True when the reading may no longer be how things are. */
     outdated: !ask || !!error,
-    refreshing: fresh.isFetching,
+    refreshing: fresh.isFetching || !!(ask && tooEarly),
     error,
     /** Fetches the last answer again, and asks the runner nothing. */
     reload: last.refetch,

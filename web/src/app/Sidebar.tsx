@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { Inbox, Plus, Search, Settings } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import type { Project } from "@/api/types";
 import { lookOfWork, StatusIcon, statusName } from "@/features/attempts/status";
@@ -54,6 +54,12 @@ export function Sidebar({ current }: { current: string | undefined }) {
   const { user } = useMe();
   const { answerable: items } = useInbox();
   const blocking = items.some(blocksAnAgent);
+  const open = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    // Its own row, and not the tickets below that, which may be more than fit.
+    if (current && all.length > 1)
+      open.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+  }, [current, all.length]);
   const addProject = () => {
     navigationOpen.set(false);
     showDialog(<AddProjectDialog />);
@@ -93,9 +99,9 @@ export function Sidebar({ current }: { current: string | undefined }) {
           <IconButton small label="Add a project" icon={Plus} onClick={addProject} />
         )}
       </div>
-      <ul className="flex flex-1 flex-col gap-px overflow-y-auto">
+      <ul className="flex flex-1 scroll-pb-24 flex-col gap-px overflow-y-auto">
         {all.map((project) => (
-          <li key={project.key}>
+          <li key={project.key} ref={project.key === current ? open : undefined}>
             <NavLink href={`/p/${project.key}`}>
               <ProjectMark projectKey={project.key} />
               <span className="truncate">{project.name}</span>

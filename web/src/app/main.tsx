@@ -16,23 +16,27 @@ const QUICK_MS = 200;
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
+// Not at the module's top level: a page's code imports this module, and would wait for it in turn.
+async function start(): Promise<void> {
+  if (location.pathname.startsWith("/sign-in")) {
+    root.render(
+      <div className="flex h-dvh">
+        <Loading />
+      </div>,
+    );
+    await finishSigningIn();
+  }
+  // Another token may be another person's.
+  token.subscribe(() => token.get() && reread(meQuery.queryKey));
+  // With quick answers, the first thing drawn is the page itself.
+  await Promise.race([prefetch(location.pathname), sleep(QUICK_MS)]);
+  root.render(
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>,
+  );
+}
+
 followTheme();
 installWorker();
-if (location.pathname.startsWith("/sign-in")) {
-  root.render(
-    <div className="flex h-dvh">
-      <Loading />
-    </div>,
-  );
-  await finishSigningIn();
-}
-// Another token may be another person's.
-token.subscribe(() => token.get() && reread(meQuery.queryKey));
-// With quick answers, the first thing drawn is the page itself.
-await Promise.race([prefetch(location.pathname), sleep(QUICK_MS)]);
-
-root.render(
-  <QueryClientProvider client={queryClient}>
-    <App />
-  </QueryClientProvider>,
-);
+void start();

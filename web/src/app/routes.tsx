@@ -4,7 +4,8 @@ import { codeQuery, queryClient } from "@/api/queries";
 import { boardQuery } from "@/features/board/useBoard";
 import { prefetchChanges } from "@/features/changes/useChanges";
 import { transcriptQuery } from "@/features/conversation/useTranscript";
-import { projectOf } from "@/features/projects/useProjects";
+import { inboxQuery } from "@/features/inbox/useInbox";
+import { lastProject, projectOf, projectsQuery } from "@/features/projects/useProjects";
 import { meQuery } from "@/features/team/useTeam";
 import { ticketQuery } from "@/features/tickets/useTicket";
 import { workflowId } from "@/features/workflows/addresses";
@@ -32,14 +33,21 @@ export function subjectOf(path: string): { project?: string; ticket?: string } {
 /** Asks for a page's data before React has drawn anything. */
 export async function prefetch(path: string): Promise<void> {
   if (!token.get()) return;
-  const me = queryClient.prefetchQuery(meQuery);
+  await Promise.all([queryClient.prefetchQuery(meQuery), ...prefetchesOf(path)]);
+}
+
+function prefetchesOf(path: string): Promise<void>[] {
   const { project, ticket } = subjectOf(path);
-  if (ticket) {
-    await Promise.all([prefetchTicket(ticket), queryClient.prefetchQuery(ticketPageQuery)]);
-  } else if (project) {
-    await queryClient.prefetchQuery(boardQuery(project));
-  }
-  await me;
+  if (ticket) return [prefetchTicket(ticket), queryClient.prefetchQuery(ticketPageQuery)];
+  if (project) return [queryClient.prefetchQuery(boardQuery(project))];
+  const projects = queryClient.prefetchQuery(projectsQuery);
+  if (path === "/inbox") return [queryClient.prefetchQuery(inboxQuery)];
+  // It leads to the board that was open last.
+  if (path === "/" && lastProject.get())
+    return [projects, ...prefetchesOf(`/p/${lastProject.get()}`)];
+  // These pages ask for their own data once drawn, so their code loads while the rest is drawn.
+  void SCREENS.find((screen) => screen.path === path)?.page.prefetch();
+  return [];
 }
 
 async function prefetchTicket(key: string): Promise<void> {
@@ -61,7 +69,7 @@ export function Routes() {
       <Route path="/inbox" component={InboxPage} />
       {SCREENS.map(({ path, page }) => (
         <Route key={path} path={path}>
-          {page}
+          {page.element}
         </Route>
       ))}
       <Route path="/p/PM">

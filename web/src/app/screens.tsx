@@ -10,12 +10,12 @@ import {
   Workflow,
 } from "lucide-react";
 import { type ComponentType, createElement, type ReactNode } from "react";
-import { codeQuery } from "@/api/queries";
+import { codeQuery, queryClient } from "@/api/queries";
 import { LazyPage } from "@/ui/LazyPage";
 
 interface Screen {
   path: string;
-  page: ReactNode;
+  page: { element: ReactNode; prefetch: () => Promise<void> };
   /** Its row in the sidebar. */
   link?: [name: string, icon: LucideIcon];
   /** Its shortcut, and the words after "Go to". */
@@ -40,7 +40,10 @@ function pageIn<Name extends string, All extends Code<Name>>(
   name: Name,
   query: ReturnType<typeof codeQuery<All>>,
 ) {
-  return <LazyPage query={query}>{(code) => createElement<object>(code[name])}</LazyPage>;
+  return {
+    element: <LazyPage query={query}>{(code) => createElement<object>(code[name])}</LazyPage>,
+    prefetch: () => queryClient.prefetchQuery(query),
+  };
 }
 
 function page<Name extends string>(name: Name, load: () => Promise<Code<Name>>) {

@@ -1,6 +1,14 @@
 // The first use of Intl loads its data, which the first paint would have to wait for.
 export const formatCount = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
+let collator: Intl.Collator | undefined;
+
+/** With "Phase 2" before "Phase 10". */
+export function byName(a: string, b: string): number {
+  collator ??= new Intl.Collator(undefined, { numeric: true });
+  return collator.compare(a, b);
+}
+
 export const formatCompact = (count: number) =>
   count.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
 

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { Bot, FolderGit2, RotateCcw } from "lucide-react";
-import { type CSSProperties, useState } from "react";
+import { type CSSProperties, useCallback, useState } from "react";
 import { Link, useSearchParams } from "wouter";
 import { agentRuns } from "@/features/attempts/status";
 import { Tile } from "@/features/grid/Tile";
@@ -10,6 +10,7 @@ import { buttonClass, IconButton } from "@/ui/Button";
 import { Empty, Unread } from "@/ui/feedback";
 import { PageHeader } from "@/ui/PageHeader";
 import { Segments } from "@/ui/Segments";
+import { useFirstThenAll } from "@/ui/useFirstThenAll";
 
 const FILTERS = { all: "All", busy: "At work", waiting: "Waiting" };
 type Filter = keyof typeof FILTERS;
@@ -33,6 +34,8 @@ export function AgentsPage() {
   );
   const tiles = chosen?.length ? chosen : all;
   const shown = tiles?.filter((live) => PASSES[filter](live) || live.attempt.id === inUse);
+  const drawn = useFirstThenAll(shown?.length ?? 0);
+  const close = useCallback((ticket: string) => change({ close: [ticket] }), [change]);
   const isArranged = !!(chosen?.length || grid?.columns || grid?.focus);
   const actions = (
     <>
@@ -84,15 +87,13 @@ export function AgentsPage() {
             grid?.columns && "lg:grid-cols-[repeat(var(--columns),minmax(0,1fr))]",
           )}
         >
-          {shown.map((live) => (
+          {shown.slice(0, drawn).map((live) => (
             <Tile
               key={live.attempt.id}
               live={live}
               focusedAt={grid?.focus?.attempt === live.attempt.id ? grid.version : undefined}
-              onUse={() => setInUse(live.attempt.id)}
-              onClose={
-                shown.length > 1 ? () => change({ close: [live.attempt.ticket] }) : undefined
-              }
+              onUse={setInUse}
+              onClose={shown.length > 1 ? close : undefined}
             />
           ))}
         </div>

@@ -1,12 +1,15 @@
 import clsx from "clsx";
 import { Inbox } from "lucide-react";
+import { memo } from "react";
 import type { InboxItem } from "@/api/types";
 import { HeldRow } from "@/features/inbox/HeldRow";
 import { RequestCard } from "@/features/inbox/RequestCard";
 import { isAnswerable, SECTIONS, useInbox } from "@/features/inbox/useInbox";
 import { anchorOf, useInboxKeys } from "@/features/inbox/useInboxKeys";
+import { formatCount } from "@/lib/format";
 import { Empty, Unread } from "@/ui/feedback";
 import { PageHeader } from "@/ui/PageHeader";
+import { useFirstThenAll } from "@/ui/useFirstThenAll";
 import { useIsTouch } from "@/ui/useMedia";
 
 const FOR_OTHERS = "Waiting for others";
@@ -21,7 +24,9 @@ export function InboxPage() {
   const groups = [...Object.values(SECTIONS), FOR_OTHERS]
     .map((name) => ({ name, members: sorted.filter((item) => groupOf(item) === name) }))
     .filter(({ members }) => members.length > 0);
-  const selected = useInboxKeys(groups.flatMap(({ members }) => members));
+  const inOrder = groups.flatMap(({ members }) => members);
+  const selected = useInboxKeys(inOrder);
+  const drawn = new Set(inOrder.slice(0, useFirstThenAll(inOrder.length)));
   const hasKeys = !useIsTouch();
   return (
     <>
@@ -38,28 +43,19 @@ export function InboxPage() {
             {groups.map(({ name, members }) => (
               <section key={name} aria-label={name} className="flex flex-col gap-2">
                 <h2 className="px-1 font-medium">
-                  {name} <span className="ml-1 font-normal text-faint">{members.length}</span>
+                  {name}{" "}
+                  <span className="ml-1 font-normal text-faint">{formatCount(members.length)}</span>
                 </h2>
-                {members.map((item) => {
-                  const isSelected = hasKeys && item.id === selected;
-                  return (
-                    <div
-                      key={item.id}
-                      id={anchorOf(item.id)}
-                      aria-current={isSelected}
-                      className={clsx(
-                        "scroll-my-16 rounded-lg",
-                        isSelected && "ring-2 ring-accent",
-                      )}
-                    >
-                      {item.held ? (
-                        <HeldRow item={item} />
-                      ) : (
-                        <RequestCard item={item} standalone numbered={isSelected} />
-                      )}
-                    </div>
-                  );
-                })}
+                {members.map(
+                  (item) =>
+                    drawn.has(item) && (
+                      <Item
+                        key={item.id}
+                        item={item}
+                        isSelected={hasKeys && item.id === selected}
+                      />
+                    ),
+                )}
               </section>
             ))}
           </div>
@@ -68,3 +64,19 @@ export function InboxPage() {
     </>
   );
 }
+
+const Item = memo(function Item({ item, isSelected }: { item: InboxItem; isSelected: boolean }) {
+  return (
+    <div
+      id={anchorOf(item.id)}
+      aria-current={isSelected}
+      className={clsx("long-list-row scroll-my-16 rounded-lg", isSelected && "ring-2 ring-accent")}
+    >
+      {item.held ? (
+        <HeldRow item={item} />
+      ) : (
+        <RequestCard item={item} standalone numbered={isSelected} />
+      )}
+    </div>
+  );
+});

@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { FolderGit2, Plus } from "lucide-react";
+import { memo, useMemo } from "react";
 import { Link } from "wouter";
 import { answer, api } from "@/api/client";
 import { cards, tallies } from "@/api/live/records";
-import type { Project, Schemas, Stage } from "@/api/types";
+import { useRecord } from "@/api/live/replica";
+import type { Card, Project, Schemas, Stage } from "@/api/types";
 import { BoardCard } from "@/features/board/BoardCard";
 import { columnOf } from "@/features/board/columns";
 import { AddProjectDialog } from "@/features/projects/AddProject";
@@ -18,6 +20,7 @@ import { Button } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
 import { Empty, Unread } from "@/ui/feedback";
 import { PageHeader } from "@/ui/PageHeader";
+import { useFirstThenAll } from "@/ui/useFirstThenAll";
 
 const MOST_CARDS = 9;
 
@@ -45,6 +48,9 @@ async function readOverview(): Promise<true> {
 export function OverviewPage() {
   const read = useQuery({ queryKey: ["board", "all projects"], queryFn: readOverview });
   const projects = useProjects();
+  const drawn = useFirstThenAll(read.data ? projects.all.length : 0);
+  const all = useStore(shownCards);
+  const inProgress = useMemo(() => all.filter(({ stage }) => stage === "in_progress"), [all]);
   const add = useMayAct() && (
     <Button icon={Plus} onClick={() => showDialog(<AddProjectDialog />)}>
       New project
@@ -59,8 +65,8 @@ export function OverviewPage() {
         <Empty icon={FolderGit2} title="No projects yet" />
       ) : (
         <div className="flex flex-1 flex-col gap-2 overflow-y-auto p-2">
-          {projects.all.map((project) => (
-            <Summary key={project.key} project={project} />
+          {projects.all.slice(0, drawn).map((project) => (
+            <Summary key={project.key} project={project} shown={foremost(inProgress, project)} />
           ))}
         </div>
       )}
@@ -68,16 +74,28 @@ export function OverviewPage() {
   );
 }
 
-function Summary({ project }: { project: Project }) {
-  const { key, name } = project;
-  const counts = useStore(tallies).find((tally) => tally.project === key)?.counts ?? {};
-  const countOf = (stage: Stage) => counts[stage] ?? 0;
-  const shown = columnOf(useStore(shownCards), key, "in_progress", "end")
+const foremost = (all: Card[], { key }: Project) =>
+  columnOf(all, key, "in_progress", "end")
     .sort((a, b) => Number(b.work?.status === "needs_you") - Number(a.work?.status === "needs_you"))
     .slice(0, MOST_CARDS);
+
+interface Props {
+  project: Project;
+  shown: Card[];
+}
+
+const isSame = (a: Props, b: Props) =>
+  a.project === b.project &&
+  a.shown.length === b.shown.length &&
+  a.shown.every((card, index) => card === b.shown[index]);
+
+const Summary = memo(function Summary({ project, shown }: Props) {
+  const { key, name } = project;
+  const counts = useRecord(tallies, key)?.counts ?? {};
+  const countOf = (stage: Stage) => counts[stage] ?? 0;
   const stages = STAGES.filter((stage) => countOf(stage) > 0);
   return (
-    <section aria-label={name} className="rounded-lg bg-sunken p-2">
+    <section aria-label={name} className="long-list-row shrink-0 rounded-lg bg-sunken p-2">
       <div className="flex min-h-8 flex-wrap items-center gap-x-4 pl-1.5">
         <h2 className="flex min-w-40 flex-1 items-center gap-2">
           <Link
@@ -113,4 +131,4 @@ function Summary({ project }: { project: Project }) {
       </div>
     </section>
   );
-}
+}, isSame);

@@ -1,4 +1,5 @@
 import { BrushCleaning, FolderGit2, Trash2 } from "lucide-react";
+import { memo } from "react";
 import { Link } from "wouter";
 import type { Runner } from "@/api/types";
 import { useJob } from "@/api/useJob";
@@ -16,6 +17,7 @@ import { PageHeader } from "@/ui/PageHeader";
 import { Rows, Section } from "@/ui/rows";
 import { Sentence } from "@/ui/Sentence";
 import { showFailure, showToast } from "@/ui/toasts";
+import { useFirstThenAll } from "@/ui/useFirstThenAll";
 
 const total = (worktrees: Worktree[], part: "bytes" | "build_bytes") =>
   worktrees.reduce((sum, { size }) => sum + (size?.[part] ?? 0), 0);
@@ -76,6 +78,7 @@ function Machine({ id, worktrees }: { id: string; worktrees: Worktree[] }) {
   const runner = useRunner(id);
   const cleanable = runner?.online ? worktrees.filter(isCleanable) : [];
   const cleaning = useCleaning(cleanable);
+  const drawn = useFirstThenAll(worktrees.length);
   const used = total(worktrees, "bytes");
   const about = [
     worktrees.length > 0 && plural(worktrees.length, "worktree"),
@@ -95,7 +98,7 @@ function Machine({ id, worktrees }: { id: string; worktrees: Worktree[] }) {
       }
     >
       <Rows>
-        {worktrees.map((worktree) => (
+        {worktrees.slice(0, drawn).map((worktree) => (
           <WorktreeRow key={worktree.attempt.id} worktree={worktree} runner={runner} />
         ))}
         {runner?.online && runner.warm.map((warm) => <WarmRow key={warm.project} warm={warm} />)}
@@ -104,7 +107,12 @@ function Machine({ id, worktrees }: { id: string; worktrees: Worktree[] }) {
   );
 }
 
-function WorktreeRow({ worktree, runner }: { worktree: Worktree; runner?: Runner }) {
+interface RowProps {
+  worktree: Worktree;
+  runner?: Runner;
+}
+
+const WorktreeRow = memo(function WorktreeRow({ worktree, runner }: RowProps) {
   const { attempt, title, size, actions } = worktree;
   const cleaning = useCleaning([worktree]);
   const ending = attempt.state === "active" ? "Its agent stops, and the attempt ends. " : "";
@@ -116,7 +124,7 @@ function WorktreeRow({ worktree, runner }: { worktree: Worktree; runner?: Runner
       run: () => remove(worktree),
     });
   return (
-    <li className="flex flex-wrap items-center gap-x-4 gap-y-1.5 px-3.5 py-2.5">
+    <li className="long-list-row flex flex-wrap items-center gap-x-4 gap-y-1.5 px-3.5 py-2.5">
       <div className="flex min-w-0 flex-1 basis-full flex-col md:basis-56 gap-0.5">
         <Link
           href={`/t/${attempt.ticket}`}
@@ -161,4 +169,4 @@ function WorktreeRow({ worktree, runner }: { worktree: Worktree; runner?: Runner
       </div>
     </li>
   );
-}
+});

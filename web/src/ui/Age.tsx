@@ -12,7 +12,14 @@ export function Age({ at }: { at: number }) {
   }, []);
   const date = new Date(at * 1000);
   return (
-    <time dateTime={date.toISOString()} title={date.toLocaleString()} className="whitespace-nowrap">
+    <time
+      dateTime={date.toISOString()}
+      // Not before it is wanted: a local date is slow to make, and a page has hundreds.
+      onPointerEnter={({ currentTarget }) => {
+        currentTarget.title = date.toLocaleString();
+      }}
+      className="whitespace-nowrap"
+    >
       {formatAge(now / 1000 - at)}
     </time>
   );

@@ -1,9 +1,10 @@
 import clsx from "clsx";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { formatCount } from "@/lib/format";
 
 interface Props<T extends string> {
   label: string;
-  tabs: { id: T; name: string; count?: ReactNode }[];
+  tabs: { id: T; name: string; count?: number }[];
   selected: T;
   onSelect: (id: T) => void;
   propsOf?: (id: T) => ComponentProps<"button">;
@@ -54,7 +55,7 @@ export function Tabs<T extends string>(props: Props<T>) {
           >
             <span className="max-w-40 truncate">{name}</span>
             {count !== undefined && (
-              <span className="font-normal text-faint tabular-nums">{count}</span>
+              <span className="font-normal text-faint tabular-nums">{formatCount(count)}</span>
             )}
           </button>
         ))}

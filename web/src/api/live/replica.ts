@@ -1,4 +1,5 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
 import { createStore, type Readable } from "@/lib/store";
 
 interface Slot<T> {
@@ -73,4 +74,12 @@ export class Replica<T extends { version: number }> implements Readable<T[]> {
       this.changes.set(null);
     });
   }
+}
+
+/** One record. A change to another does not draw the component again. */
+export function useRecord<T extends { version: number }>(
+  replica: Replica<T>,
+  id: string | null | undefined,
+): T | undefined {
+  return useSyncExternalStore(replica.subscribe, () => (id ? replica.find(id) : undefined));
 }

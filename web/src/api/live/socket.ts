@@ -1,8 +1,9 @@
-import { createStore } from "@/lib/store";
+import { ticketOf } from "@/lib/keys";
+import { createStore, useStore } from "@/lib/store";
 import { answer, api } from "../client";
 import { reread } from "../queries";
 import type { ServerFrame } from "../types";
-import { transcriptOf } from "./records";
+import { EVERY_TICKET, transcriptOf } from "./records";
 import type { Transcript } from "./transcript";
 import { applyUpdate } from "./updates";
 
@@ -19,6 +20,15 @@ export const connection = createStore<"connecting" | "live" | "offline">("connec
 export const watched = createStore<string | null>(null);
 /** The workflow's run that the page shows. */
 export const watchedRun = createStore<string | null>(null);
+
+/** The ticket that the server last said it watches for the page. */
+const confirmed = createStore<string | null | undefined>(undefined);
+
+/** True while the server's first word is awaited, after which the ticket is read again anyway. */
+export function useIsCatchingUp(ticket: string): boolean {
+  const [state, heard] = [useStore(connection), useStore(confirmed)];
+  return state !== "offline" && heard !== ticketOf(ticket) && heard !== EVERY_TICKET;
+}
 
 /** Keeps the page's records live until the returned function is called. */
 export function stayLive(): () => void {
@@ -128,6 +138,7 @@ function frameHandler(watch: () => void, onLive: () => void): (frame: ServerFram
       if (subscribed === undefined) onLive();
       else if (subscribed !== frame.ticket) reread(["ticket", frame.ticket]);
       subscribed = frame.ticket;
+      confirmed.set(subscribed);
       if (frame.run) reread(["workflow run", frame.run]);
       // Two watches may have overtaken each other on their way.
       if (subscribed !== watched.get() || frame.run !== watchedRun.get()) watch();

@@ -3,6 +3,7 @@ import { Flag, Play } from "lucide-react";
 import { useState } from "react";
 import { answer, api, withKey } from "@/api/client";
 import { cards } from "@/api/live/records";
+import { useRecord } from "@/api/live/replica";
 import type { StartOptions } from "@/api/types";
 import { useForgeOf } from "@/features/forges/useForges";
 import { PersonaSelect } from "@/features/personas/PersonaSelect";
@@ -17,7 +18,6 @@ import { useOwnRunners, useRunnersOf } from "@/features/runners/useRunners";
 import { useMe } from "@/features/team/useTeam";
 import { hasOpenParts, isBlocked } from "@/features/tickets/marks";
 import { ticketQuery } from "@/features/tickets/useTicket";
-import { useStore } from "@/lib/store";
 import { Button } from "@/ui/Button";
 import { Dialog, dialogCloser } from "@/ui/Dialog";
 import { Outcome } from "@/ui/feedback";
@@ -71,7 +71,7 @@ function useStartOf(key: string) {
 
 /** Why it would not start as a matter of course. */
 function useHindrance(key: string): string | undefined {
-  const card = useStore(cards).find((one) => one.key === key);
+  const card = useRecord(cards, key);
   const ticket = useQuery({ ...ticketQuery(key), enabled: false }).data;
   const known = card && card.version >= (ticket?.card_version ?? 0) ? card : ticket;
   if (known && isBlocked(known)) return `It waits for ${known.waits_for.join(", ")}.`;

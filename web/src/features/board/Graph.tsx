@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { GitFork, Play } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { Link } from "wouter";
 import { answer, api } from "@/api/client";
 import type { Project, Schemas } from "@/api/types";
@@ -126,7 +126,8 @@ export function Graph({ project, filter }: { project: Project; filter: Filter })
   );
 }
 
-function Node({ card: { key, title, stage, shelf, work }, after, is_ready }: Schemas["GraphNode"]) {
+const Node = memo(function Node({ card, after, is_ready }: Schemas["GraphNode"]) {
+  const { key, title, stage, shelf, work } = card;
   const isAway = useRunner(work?.runner ?? "")?.online === false;
   return (
     <Link
@@ -157,4 +158,4 @@ function Node({ card: { key, title, stage, shelf, work }, after, is_ready }: Sch
       {after.length > 0 && <span className="sr-only">, after {after.join(", ")}</span>}
     </Link>
   );
-}
+});

@@ -125,7 +125,7 @@ export function LaneTabs(props: LayoutProps) {
   const tabs = open.map((one) => ({
     id: idOf(one),
     name: nameOf(one),
-    count: formatCount(one.count),
+    count: one.count,
   }));
   return (
     <>

@@ -2,6 +2,7 @@ import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { answer, api, withKey } from "@/api/client";
 import { cards, projects, tallies } from "@/api/live/records";
+import { useRecord } from "@/api/live/replica";
 import type { Card, Stage } from "@/api/types";
 import { createStore, family, useStore } from "@/lib/store";
 import { columnOf, isWithin, type Reach, reachOf, standsIn } from "./columns";
@@ -61,7 +62,7 @@ export const boardQuery = (key: string) =>
 
 export function useBoard(key: string) {
   const read = useQuery(boardQuery(key));
-  return { read, counts: useStore(tallies).find(({ project }) => project === key)?.counts };
+  return { read, counts: useRecord(tallies, key)?.counts };
 }
 
 export function useColumn(key: string, stage: Stage) {

@@ -12,6 +12,7 @@ import { byPlace, columnOf } from "./columns";
 import { reachesOf, readFurther } from "./useBoard";
 
 const PAGE_CARDS = 200;
+const FIRST_CARDS = 50;
 const DAY_SECONDS = 86_400;
 
 export interface Column {
@@ -36,15 +37,15 @@ const SORTS: Record<Order, (a: Card, b: Card) => number> = {
   newest: byNumber,
 };
 
-/** How many pages of each stage the user has scrolled through, for each search. */
+/** How many cards of each stage the user has scrolled to, for each search. */
 const depthsOf = family((): Partial<Record<Stage, number>> => ({}));
 
 /** One request finds them all, unless there are so many that each stage needs its own. */
 async function find(project: string, { filter, order }: Address, id: string) {
   const keys = new Set<string>();
   const unread: Partial<Record<Stage, number>> = {};
-  const page = async (stage: Stage[], after?: string | null) => {
-    const query = { ...filter, project, order, stage, after, limit: PAGE_CARDS };
+  const page = async (stage: Stage[], limit: number, after?: string) => {
+    const query = { ...filter, project, order, stage, after, limit };
     return answer(api.GET("/api/search", { params: { query } }));
   };
   const keep = (hits: Awaited<ReturnType<typeof page>>) => {
@@ -55,12 +56,13 @@ async function find(project: string, { filter, order }: Address, id: string) {
     return hits;
   };
   const readStage = async (stage: Stage) => {
-    let hits = keep(await page([stage]));
-    for (let depth = 1; hits.next && depth < (depthsOf(id)[stage] ?? 1); depth++)
-      hits = keep(await page([stage], hits.next));
+    const wanted = depthsOf(id)[stage] ?? FIRST_CARDS;
+    let hits = keep(await page([stage], Math.min(wanted, PAGE_CARDS)));
+    while (hits.next && Number(hits.next) < wanted)
+      hits = keep(await page([stage], PAGE_CARDS, hits.next));
     if (hits.next) unread[stage] = hits.total - Number(hits.next);
   };
-  const first = await page(filter.stage);
+  const first = await page(filter.stage, PAGE_CARDS);
   if (first.next) await Promise.all((filter.stage.length ? filter.stage : STAGES).map(readStage));
   else keep(first);
   return { keys, unread };
@@ -125,7 +127,7 @@ export function useColumns(project: Project, counts: Tally["counts"], address: A
       const cards = hits.filter((card) => card.stage === stage).sort(SORTS[order]);
       const unread = found.unread[stage] ?? 0;
       const more = () => {
-        depthsOf(id)[stage] = Math.ceil(cards.length / PAGE_CARDS) + 1;
+        depthsOf(id)[stage] = (Math.floor(cards.length / PAGE_CARDS) + 1) * PAGE_CARDS;
         return refetch({ throwOnError: true });
       };
       const next = unread ? { id: `${id} ${unread}`, read: more } : undefined;

@@ -1,7 +1,8 @@
 import { useEffect, useRef } from "react";
 import { answer, api, withAttempt } from "@/api/client";
 import { runJob } from "@/api/jobs";
-import { reread } from "@/api/queries";
+import { useIsCatchingUp } from "@/api/live/socket";
+import { rereadSoon } from "@/api/queries";
 import type { Attempt } from "@/api/types";
 import { prefetchReading, useReading } from "@/api/useReading";
 import { useRunner } from "@/features/runners/useRunners";
@@ -31,6 +32,7 @@ export function useChanges(attempt: Attempt) {
   useChangesFollow(key, attempt.status);
   return useReading({
     ...lastChanges(attempt),
+    tooEarly: useIsCatchingUp(key),
     ask: readable ? () => runJob(api.POST(CHANGES, withAttempt(attempt.id))) : undefined,
   });
 }
@@ -46,8 +48,6 @@ export function useLatestReading(
   }, [latest, shown, refreshing, reload]);
 }
 
-const settling = new Set<string>();
-
 /** Has the changes read again soon after `sign` changes. A steady stream does not put that off. */
 export function useChangesFollow(key: string, sign: unknown): void {
   const seen = useRef(sign);
@@ -58,13 +58,5 @@ export function useChangesFollow(key: string, sign: unknown): void {
   }, [key, sign]);
 }
 
-export function rereadChanges(key: string, afterMs: number): void {
-  const timer = `${key} ${afterMs}`;
-  if (settling.has(timer)) return;
-  settling.add(timer);
-  setTimeout(() => {
-    settling.delete(timer);
-    // A hidden page reads everything again when the user comes back.
-    if (!document.hidden) reread(["ticket", key, "changes"]);
-  }, afterMs);
-}
+export const rereadChanges = (key: string, afterMs: number) =>
+  rereadSoon(["ticket", key, "changes"], afterMs);

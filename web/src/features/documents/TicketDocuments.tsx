@@ -4,7 +4,7 @@ import { use } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Ticket } from "@/api/types";
 import { Group, REMOVER, Row, TARGET } from "@/features/tickets/groups";
-import { plural } from "@/lib/format";
+import { byName, plural } from "@/lib/format";
 import { ticketOf } from "@/lib/keys";
 import { Button, IconButton } from "@/ui/Button";
 import { Menu, MenuItem } from "@/ui/Menu";
@@ -22,7 +22,7 @@ export function TicketDocuments({ ticket, mayEdit }: { ticket: Ticket; mayEdit: 
   return (
     <Group name="Documents">
       {documents
-        .toSorted((a, b) => a.title.localeCompare(b.title))
+        .toSorted((a, b) => byName(a.title, b.title))
         .map(({ key, title, type, open_threads }) => {
           const Icon = KINDS[type].icon;
           const unlink = () => changeDocument(key, { unlink: [ticketOf(ticket.key)] });

@@ -1,8 +1,9 @@
 import clsx from "clsx";
 import { EyeOff, MessageSquare } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { memo, useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
 import { sessions } from "@/api/live/records";
+import { useRecord } from "@/api/live/replica";
 import { lookOf, StatusLabel } from "@/features/attempts/status";
 import { Composer } from "@/features/conversation/Composer";
 import { Conversation } from "@/features/conversation/Conversation";
@@ -10,7 +11,6 @@ import { RequestCard } from "@/features/inbox/RequestCard";
 import { isPm } from "@/features/pm/usePm";
 import { useAgentLabel, useRunner } from "@/features/runners/useRunners";
 import { Terminal } from "@/features/terminal/Terminal";
-import { useStore } from "@/lib/store";
 import { IconButton } from "@/ui/Button";
 import { LinesChanged } from "@/ui/LinesChanged";
 import type { LiveAttempt } from "./useLiveAttempts";
@@ -31,13 +31,13 @@ interface Props {
   live: LiveAttempt;
   /** While it has the grid's focus, the grid's version. */
   focusedAt?: number;
-  onUse: () => void;
-  onClose?: () => void;
+  onUse: (attempt: string) => void;
+  onClose?: (ticket: string) => void;
 }
 
-export function Tile({ live, focusedAt, onUse, onClose }: Props) {
+export const Tile = memo(function Tile({ live, focusedAt, onUse, onClose }: Props) {
   const { attempt, title, actions } = live;
-  const session = useStore(sessions).find(({ id }) => id === attempt.session) ?? live.session;
+  const session = useRecord(sessions, attempt.session) ?? live.session;
   const [element, inSight] = useIsInSight();
   const [writing, setWriting] = useState(false);
   const agent = useAgentLabel(attempt.runner, attempt.agent);
@@ -57,11 +57,11 @@ export function Tile({ live, focusedAt, onUse, onClose }: Props) {
     <article
       aria-current={focusedAt ? true : undefined}
       ref={element}
-      onFocusCapture={onUse}
-      onPointerDownCapture={onUse}
+      onFocusCapture={() => onUse(attempt.id)}
+      onPointerDownCapture={() => onUse(attempt.id)}
       aria-label={`${attempt.ticket} ${title}`}
       className={clsx(
-        "flex min-h-0 min-w-0 flex-col overflow-hidden rounded-xl border bg-surface shadow-card",
+        "long-list-row flex min-h-0 min-w-0 flex-col overflow-hidden rounded-xl border bg-surface shadow-card",
         attempt.status === "needs_you" && "border-signal",
         focusedAt && "ring-2 ring-accent",
       )}
@@ -91,7 +91,13 @@ export function Tile({ live, focusedAt, onUse, onClose }: Props) {
             onClick={() => setWriting(!writing)}
           />
         )}
-        {onClose && <IconButton label="Hide this tile" icon={EyeOff} onClick={onClose} />}
+        {onClose && (
+          <IconButton
+            label="Hide this tile"
+            icon={EyeOff}
+            onClick={() => onClose(attempt.ticket)}
+          />
+        )}
       </div>
       <div className="flex min-h-0 flex-1 flex-col">
         {inSight &&
@@ -113,4 +119,4 @@ export function Tile({ live, focusedAt, onUse, onClose }: Props) {
       )}
     </article>
   );
-}
+});

@@ -4,7 +4,7 @@ import { inboxItems } from "@/api/live/records";
 import type { InboxItem, Section } from "@/api/types";
 import { useStore } from "@/lib/store";
 
-const inboxQuery = queryOptions({
+export const inboxQuery = queryOptions({
   queryKey: ["inbox"],
   async queryFn() {
     const merge = inboxItems.beginRead();

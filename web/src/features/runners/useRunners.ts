@@ -1,8 +1,10 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { answer, api } from "@/api/client";
 import { runners } from "@/api/live/records";
+import { useRecord } from "@/api/live/replica";
 import type { Project, Runner } from "@/api/types";
 import { useMe } from "@/features/team/useTeam";
+import { byName } from "@/lib/format";
 import { useStore } from "@/lib/store";
 
 export const runnersQuery = queryOptions({
@@ -18,15 +20,14 @@ export const runnersQuery = queryOptions({
 export function useRunners() {
   const { data: ready } = useQuery(runnersQuery);
   const all = useStore(runners).filter(({ removed }) => !removed);
-  return ready ? all.sort((a, b) => a.name.localeCompare(b.name)) : undefined;
+  return ready ? all.sort((a, b) => byName(a.name, b.name)) : undefined;
 }
 
 /** Those that have the project's repository. */
 export const useRunnersOf = (project: Project | undefined) =>
   useRunners()?.filter(({ id }) => project && id in project.checkouts);
 
-export const useRunner = (id: string | null | undefined) =>
-  useStore(runners).find((r) => r.id === id);
+export const useRunner = (id: string | null | undefined) => useRecord(runners, id);
 
 /** The user's own, the best one to add a project to first. */
 export function useOwnRunners() {

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { answer, api, withKey } from "@/api/client";
 import { cards } from "@/api/live/records";
 import type { Card } from "@/api/types";
+import { byName } from "@/lib/format";
 import { useStore } from "@/lib/store";
 
 /** The project's sessions with no ticket that have not ended, newest first. */
@@ -19,5 +20,5 @@ export function useSessions(project: string): Card[] {
   });
   return useStore(cards)
     .filter(isOpen)
-    .toSorted((a, b) => b.key.localeCompare(a.key, "en", { numeric: true }));
+    .toSorted((a, b) => byName(b.key, a.key));
 }

@@ -10,6 +10,7 @@ import { navigate } from "wouter/use-browser-location";
 import { answer, api, token } from "@/api/client";
 import { users } from "@/api/live/records";
 import type { Role, User } from "@/api/types";
+import { byName } from "@/lib/format";
 import { Avatar } from "@/ui/Avatar";
 import { Button, IconButton } from "@/ui/Button";
 import { confirmFirst } from "@/ui/confirm";
@@ -25,7 +26,7 @@ export function People() {
   const me = useMe().user;
   const { read, all } = usePeople();
   const isOwner = me.role === "owner";
-  const people = all.filter(({ removed }) => !removed).sort((a, b) => a.name.localeCompare(b.name));
+  const people = all.filter(({ removed }) => !removed).sort((a, b) => byName(a.name, b.name));
   // A team always keeps an owner.
   const mayStepDown = !isOwner || people.some(({ id, role }) => role === "owner" && id !== me.id);
   return (

@@ -1,6 +1,7 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { answer, api } from "@/api/client";
 import { users } from "@/api/live/records";
+import { useRecord } from "@/api/live/replica";
 import { queryClient, reread } from "@/api/queries";
 import type { Me, Role, Schemas } from "@/api/types";
 import { useStore } from "@/lib/store";
@@ -37,7 +38,7 @@ const whoAmI = () => queryClient.getQueryData(meQuery.queryKey) as Me;
 
 export function useMe(): Me {
   const me = useQuery(meQuery).data as Me;
-  return { ...me, user: useStore(users).find(({ id }) => id === me.user.id) ?? me.user };
+  return { ...me, user: useRecord(users, me.user.id) ?? me.user };
 }
 
 export const useMayAct = () => useMe().user.role !== "viewer";

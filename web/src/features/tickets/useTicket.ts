@@ -2,6 +2,7 @@ import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import { answer, api, withKey } from "@/api/client";
 import { sessions } from "@/api/live/records";
+import { useRecord } from "@/api/live/replica";
 import { watched } from "@/api/live/socket";
 import { queryClient } from "@/api/queries";
 import type { Schemas, Ticket } from "@/api/types";
@@ -32,7 +33,7 @@ export function useWatch(key: string): void {
 export function useTicket(key: string) {
   useWatch(key);
   const read = useQuery(ticketQuery(key));
-  const session = useStore(sessions).find(({ id }) => id === read.data?.session?.id);
+  const session = useRecord(sessions, read.data?.session?.id);
   const changes = useStore(pending);
   const ticket = useMemo(() => read.data && foresee(read.data, changes), [read.data, changes]);
   return { read, ticket, session };

@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { answer, api } from "@/api/client";
 import { queryClient, reread } from "@/api/queries";
 import type { Schemas } from "@/api/types";
+import { byName } from "@/lib/format";
 import type { Kinds, Reference, Source, Workflow, WorkflowDetail } from "./types";
 
 const CHECK_AFTER_MS = 200;
@@ -31,7 +32,7 @@ export const workflowsQuery = (project: string) =>
   queryOptions({
     queryKey: ["workflows", "list", project],
     queryFn: () => answer(api.GET("/api/workflows", { params: { query: { project } } })),
-    select: (all) => all.toSorted((a, b) => a.title.localeCompare(b.title)),
+    select: (all) => all.toSorted((a, b) => byName(a.title, b.title)),
   });
 
 export const workflowQuery = (id: string) =>

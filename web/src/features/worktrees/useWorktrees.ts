@@ -3,7 +3,7 @@ import { useEffect, useRef } from "react";
 import { answer, api } from "@/api/client";
 import { runJob } from "@/api/jobs";
 import { EVERY_TICKET } from "@/api/live/records";
-import { reread } from "@/api/queries";
+import { reread, rereadSoon } from "@/api/queries";
 import type { Schemas } from "@/api/types";
 import { readAll } from "@/api/usePages";
 import { useRunners } from "@/features/runners/useRunners";
@@ -12,6 +12,7 @@ import { useWatch } from "@/features/tickets/useTicket";
 export type Worktree = Schemas["WorktreeView"];
 
 const FRESH_SECONDS = 120;
+const SIZES_EVERY_MS = 500;
 const queryKey = ["ticket", EVERY_TICKET, "detail", "worktrees"];
 const of = ({ attempt }: Worktree) => ({ params: { path: { attempt: attempt.id } } });
 const thenReread = <T>(job: Promise<T>) => job.finally(() => reread(queryKey));
@@ -43,7 +44,8 @@ export function useWorktrees() {
       asked.current.ids.add(attempt.id);
       // Nobody has asked for this, and a row without a size says so.
       asked.current.last = asked.current.last
-        .then(() => thenReread(runJob(api.POST("/api/worktrees/{attempt}/measure", of(worktree)))))
+        .then(() => runJob(api.POST("/api/worktrees/{attempt}/measure", of(worktree))))
+        .finally(() => rereadSoon(queryKey, SIZES_EVERY_MS))
         .catch(() => null);
     }
   });
