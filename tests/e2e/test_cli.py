@@ -19,7 +19,10 @@ def test_project_settings_choose_the_agent_and_the_kind_of_merge(towline, repo):
     assert "one, two" in towline.fails("start", key)
     assert "'ask', 'edits' or 'all'" in towline.fails("project", "set", "APP", "permissions=most")
     assert "one of: name" in towline.fails("project", "set", "APP", "colour=red")
-    towline.cli("project", "set", "app", "agent=two", "merge=merge")
+    said = towline.cli("project", "set", "app", "agent=two", "merge=merge")
+    assert said.split() == ["agent", "two", "merge", "merge"]
+    shown = dict(line.split(maxsplit=1) for line in towline.cli("project", "show").splitlines())
+    assert (shown["agent"], shown["pipeline"], shown["path"]) == ("two", "false", str(repo))
     towline.cli("start", key)
     towline.cli("wait", key)
     towline.cli("merge", key)

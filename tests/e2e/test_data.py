@@ -55,8 +55,8 @@ def test_a_team_goes_to_the_stack_through_its_restored_table_and_home_again(
     )
     assert work_in(tmp_path / "rescued.gz") == work_in(tmp_path / "stack.gz")
 
-    towline.down()
     towline.cli("backup", "start-over")
+    assert towline.server.wait(30) == 0
     assert towline.up().json("import", "rescued.gz")["projects_to_add"] == []
     assert picture(towline.get) == at_home
     assert (towline.home / "server/blobs/main/files/large").read_bytes() == large
@@ -72,7 +72,8 @@ def test_damage_is_reported_with_a_way_back_that_loses_no_work(towline, repo):
     runner.resume()
     towline.reach(merged, "merged")
     later = towline.worktree(towline.work_on("echo later > later.txt"))
-    assert "towline down" in towline.fails("backup", "restore", backup)
+    assert "no backup" in towline.fails("backup", "restore", "yesterday")
+    assert towline.server.poll() is None
     towline.down()
 
     database = towline.home / "server/towline.db"

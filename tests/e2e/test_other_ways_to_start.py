@@ -23,7 +23,7 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     towline.cli("wait", key)
     until(lambda: towline.attempt(f"{key}@2")["stat"]["added"])
     rows = [line.split() for line in towline.cli("compare", key).splitlines()]
-    assert rows[2][:7] == [f"{key}@2", "slow", "review", "1", "file", "+2", "-0"]
+    assert rows[1][:7] == [f"{key}@2", "slow", "review", "1", "file", "+2", "-0"]
     assert "+hi" in towline.cli("diff", f"{key}@1")
 
     loser = towline.worktree(f"{key}@1")

@@ -80,7 +80,7 @@ def test_with_no_agent_installed_it_says_how_to_get_one(instance):
     assert "towline up" in instance.fails("ticket", "list")
     instance.up()
     assert "npm install" in instance.run("doctor").stdout
-    assert "agent claude" in instance.fails("doctor")
+    assert "mending: agents." in instance.fails("doctor")
     instance.add_agent("mine", "true")
     assert all(check["ok"] for check in instance.json("doctor") if check["needed"])
     assert "npm install -g @anthropic-ai/claude-code" in instance.down()

@@ -226,7 +226,7 @@ def test_a_corrupt_page_is_reported_when_met_and_displaces_no_backup(home):
             add(host, f"Number {number}.")
     good = backups.make(home)
     spoil_a_page(home.database, b'"title":"Number 10."')
-    with opened(home) as host, pytest.raises(Damaged, match=f"towline down.*restore {good.name}"):
+    with opened(home) as host, pytest.raises(Damaged, match=f"towline backup restore {good.name}"):
         host.services.table.scan("")
     with pytest.raises(Refusal, match="damaged"):
         titles(home)

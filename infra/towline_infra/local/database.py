@@ -42,10 +42,10 @@ def damage_in(path: Path, *, was_made: bool, thorough: bool) -> str | None:
 def on_damage(home: Home, damage: str) -> str:
     """For what a running server meets."""
     databases.mark_damaged(home.database)
-    return way_back(home, damage, "Run `towline down`. ")
+    return way_back(home, damage)
 
 
-def way_back(home: Home, damage: str, first: str = "") -> str:
+def way_back(home: Home, damage: str) -> str:
     newest = next((one for one in backups.listed(home) if one.reason != backups.PUT_ASIDE), None)
     advice = (
         f"`towline backup restore {newest.name}` puts it aside and goes back to "
@@ -55,4 +55,4 @@ def way_back(home: Home, damage: str, first: str = "") -> str:
         "data, ready for `towline import`."
     )
     found = f"The database {home.database} is damaged: {damage}. It was left as it is."
-    return f"{found} {first}{advice}"
+    return f"{found} {advice}"

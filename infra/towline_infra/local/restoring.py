@@ -74,8 +74,8 @@ def start_over(home: Home) -> Copy:
 @contextmanager
 def _replacing(home: Home) -> Iterator[Path]:
     """While the database is away no server starts, so a crash in between mixes nothing up."""
-    if isinstance(lock := presence.claim(home), presence.Server):
-        raise Refusal("already_running", "Towline is running. Run `towline down` first.")
+    while isinstance(lock := presence.claim(home), presence.Server):
+        presence.stop(home, lock)
     with lock, backups.working(home) as scratch:
         (new := scratch / "new").mkdir()
         yield new

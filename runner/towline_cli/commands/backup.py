@@ -51,7 +51,7 @@ def create(as_json: bool) -> None:
 @click.argument("name")
 @json_option
 def restore(name: str, as_json: bool) -> None:
-    """Go back to a backup. The present data is first put aside, as another."""
+    """Stop the server, put its data aside as another backup, and go back to this one."""
     from towline_infra.local import restoring
 
     aside = restoring.restore(home := _home(), Path(name).name)
@@ -61,7 +61,7 @@ def restore(name: str, as_json: bool) -> None:
 @app.command("start-over")
 @json_option
 def start_over(as_json: bool) -> None:
-    """Put the present data aside as a backup, and begin with none, as an import needs."""
+    """Stop the server, put its data aside as a backup, and begin with none, as an import needs."""
     from towline_infra.local import restoring
 
     aside = restoring.start_over(home := _home())
@@ -110,5 +110,6 @@ def _moment(backup: Copy) -> str:
 
 
 def _tell(home: Home, done: str, aside: Copy, as_json: bool) -> None:
-    said = f"{done} What was here is kept as the backup {aside.name}.\n`towline up` starts it."
+    said = f"{done} What was here is kept as the backup {aside.name}.\n"
+    said += "Towline is stopped. `towline up`, or the next command, starts it."
     show({"put_aside": _describe(home, aside)}, as_json, lambda _: said)

@@ -136,7 +136,8 @@ def _check_machine(home: Home) -> Iterator[Check]:
     ask_the_shell()
     yield Check("looked in", True, os.pathsep.join(search_path()))
     agents = list_agents(home)
-    none_ready = all(agent.problem for agent in agents)
+    if all(agent.problem for agent in agents):
+        yield Check("agents", False, "None is ready. Any one of those below will do.")
     for agent in agents:
         ready = f"Ready, as a {' or a '.join(agent.modes)}{'' if agent.tried else '; untried'}"
-        yield Check(f"agent {agent.name}", not agent.problem, agent.problem or ready, none_ready)
+        yield Check(f"agent {agent.name}", not agent.problem, agent.problem or ready, False)

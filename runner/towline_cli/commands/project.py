@@ -1,6 +1,7 @@
 """Projects."""
 
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -38,7 +39,9 @@ def add(
     from towline_runner.git.root import repository_root
 
     client, folder = Client(), expand(path).resolve()
-    _show(client, register(client, folder, key=key, base=base, moved=moved), as_json)
+    project = register(client, folder, key=key, base=base, moved=moved)
+    said = f"{project['key']} is {_path(client, project)}, and merges into {project['base']}."
+    show(project, as_json, lambda _: f"{said}\n{_next_steps(project)}")
     try:
         _offer_file(repository_root(folder), yes=yes, may_ask=not as_json)
     except Refusal as refusal:  # The project is added all the same.
@@ -53,7 +56,8 @@ def new(name: str, key: str | None, as_json: bool) -> None:
     """Make a project that has only tickets. `project add PATH --key APP` gives it a repository."""
     client = Client()
     job = client.finish(client.post("projects", name=name, key=key))
-    _show(client, client.get(f"projects/{job['subject']}"), as_json)
+    project = client.get(f"projects/{job['subject']}")
+    show(project, as_json, lambda _: f"Made {project['key']}.\n{_next_steps(project)}")
 
 
 @app.command()
@@ -141,6 +145,17 @@ def overview(as_json: bool) -> None:
     show(list(Client().each("overview")), as_json, lambda every: "\n".join(map(describe, every)))
 
 
+@app.command("show")
+@click.argument("key", required=False)
+@json_option
+def show_project(key: str | None, as_json: bool) -> None:
+    """Show a project's settings. By default, those of the one you are in."""
+    client = Client()
+    project = client.get(one_project(client, key, how=""))
+    shown = {"key": project["key"], "path": _path(client, project), **project}
+    show(project, as_json, lambda _: _settings(shown, (n for n in shown if n not in _NOT_SHOWN)))
+
+
 @app.command("set")
 @key_argument
 @click.argument("settings", metavar="NAME=VALUE...", nargs=-1, required=True)
@@ -148,8 +163,8 @@ def overview(as_json: bool) -> None:
 def set_settings(key: str, settings: tuple[str, ...], as_json: bool) -> None:
     """Change settings, such as agent=codex or day_budget='$20'. An empty value resets one."""
     changes: Json = {name: value or None for name, value in pairs(settings).items()}
-    client = Client()
-    _show(client, client.call("PATCH", f"projects/{segment(key)}", changes), as_json)
+    project = Client().call("PATCH", f"projects/{segment(key)}", changes)
+    show(project, as_json, lambda _: _settings(project, changes))
 
 
 def project_here(client: Client, projects: list[Json]) -> Json | None:
@@ -172,13 +187,13 @@ def chosen_projects(client: Client, named: str | None) -> list[str]:
     return [project["key"] for project in ([here] if here else projects)]
 
 
-def one_project(client: Client, named: str | None) -> str:
+def one_project(client: Client, named: str | None, how: str = " with --project") -> str:
     """Its path in the API."""
     keys = chosen_projects(client, named)
     if not keys:
         raise Refusal("no_project", "There is no project yet. Run `towline project add PATH`.")
     if len(keys) > 1:
-        raise Refusal("no_project", f"Name the project with --project: {', '.join(keys)}.")
+        raise Refusal("no_project", f"Name the project{how}: {', '.join(keys)}.")
     return f"projects/{segment(keys[0])}"
 
 
@@ -187,15 +202,17 @@ def _path(client: Client, project: Json) -> str:
     return str(project["checkouts"].get(client.runner, elsewhere))
 
 
-def _show(client: Client, project: Json, as_json: bool) -> None:
-    shown = {"key": project["key"], "path": _path(client, project), **project}
-    shown["agent"] = project["agent"] or "(default)"
-    show(
-        project,
-        as_json,
-        lambda _: table(
-            (name, "-" if value is None else str(value))
-            for name, value in shown.items()
-            if name not in _NOT_SHOWN
-        ),
-    )
+def _next_steps(project: Json) -> str:
+    key = project["key"]
+    return f"`towline ticket add` writes a ticket. `towline project show {key}` has the settings."
+
+
+def _settings(project: Json, names: Iterable[str]) -> str:
+    """Each value as `project set` takes it."""
+
+    def written(value: object) -> str:
+        return (
+            "-" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+        )
+
+    return table((name, written(project[name])) for name in names)

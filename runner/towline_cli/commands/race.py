@@ -70,9 +70,8 @@ def _entrants(client: Client, key: str) -> list[Json]:
 
 
 def _compare(entrants: list[Json]) -> str:
-    return table(
-        [("KEY", "AGENT", "STATUS", "CHANGES", "TIME", "COST", "TESTS"), *map(_row, entrants)]
-    )
+    headings = ("KEY", "AGENT", "STATUS", "CHANGES", "TIME", "COST", "TESTS")
+    return table(map(_row, entrants), headings, whole=True)
 
 
 def _row(entrant: Json) -> tuple[str, ...]:

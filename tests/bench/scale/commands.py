@@ -103,7 +103,7 @@ def _tickets(do):
     do(f"ticket search {WORDS[0]}", label="in all projects", cwd=root)
     good, bad, old = (one["key"] for one in do("ticket list --shelf proposed --json"))
     do.each("ticket", f"accept {good}", f"reject {bad}", f"duplicate {old} APP-1", "retry APP-11")
-    do("project list", "project overview", "usage --days 365")
+    do("project list", "project show APP", "project overview", "usage --days 365")
     do("ps", "events", "events --ticket APP-1", "conversations")
     item = next(one for one in do("inbox --json") if one["title"] == "Ship it?")
     do(f"answer {item['id']} yes")

@@ -149,12 +149,6 @@ export function SettingsDialog({ project }: { project: Project }) {
           onChange={(pm) => change({ pm })}
         />
       </div>
-      <Checkbox
-        label="Keep a worktree warm"
-        hint="Each machine keeps one ready at the base, with its setup done, so Start does not wait."
-        checked={shown.warm_worktree}
-        onChange={(warm_worktree) => change({ warm_worktree })}
-      />
       <StrategySelect value={merge} onChange={(merge) => change({ merge })} />
       {project.remote && <ForgeChoices remote={project.remote} choices={shown} onChange={change} />}
       <MergePolicy policy={shown} onChange={change} />
@@ -180,6 +174,12 @@ export function SettingsDialog({ project }: { project: Project }) {
         {runners.length === 0 && <Command text={`towline project add . --key ${project.key}`} />}
       </div>
       {runners.some(({ owner }) => owner === user.id) && <ProposeButton project={project.key} />}
+      <Checkbox
+        label="Keep a worktree warm"
+        hint="Each machine keeps one ready at the base, with its setup done, so Start does not wait."
+        checked={shown.warm_worktree}
+        onChange={(warm_worktree) => change({ warm_worktree })}
+      />
       <Outcome of={save} />
     </Dialog>
   );
