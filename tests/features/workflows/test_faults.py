@@ -64,6 +64,13 @@ def due(team):
     return [one.key for shard in shards for one in shard]
 
 
+def answer_to(request):
+    """By chance, injected faults can use up all of a task's tries. A person then tries again."""
+    if request.topic == "stuck_task" and request.detail in ("OSError: ", "It never finished."):
+        return Answer(choice="retry")
+    return Answer(choice="yes") if request.topic == "gate" else None
+
+
 def see_out(team, table, run_id, deliver):
     """Ticks, says yes to each question, and lets time pass, until the run has ended."""
     for _ in range(500):
@@ -71,9 +78,11 @@ def see_out(team, table, run_id, deliver):
             deliver(tasks)
         elif team.store.require(Run.at(run_id)).ended_at:
             return
-        elif items := [i for i in team.store.each(OPEN_ITEMS) if i.request.topic == "gate"]:
+        elif items := [i for i in team.store.each(OPEN_ITEMS) if answer_to(i.request)]:
             fault, table.fault = table.fault, lambda when: None
-            team.store.transact(lambda tx: answer_item(tx, items[0].id, Answer(choice="yes")))
+            team.store.transact(
+                lambda tx: answer_item(tx, items[0].id, answer_to(items[0].request))
+            )
             table.fault = fault
         else:
             team.plane.clock.advance(LEASE_SECONDS)
