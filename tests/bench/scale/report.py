@@ -1,5 +1,6 @@
 """Takes all measures at both sizes."""
 
+import os
 import shutil
 
 from tests.bench.scale import commands, routes, team
@@ -21,7 +22,9 @@ def _measure(root, size):
     towline = Towline(root)
     try:
         team.fill(towline, size)
-        of_routes = routes.measure(shutil.copytree(towline.home / "server", root / "copy"))
+        copy = shutil.copytree(towline.home / "server", root / "copy")
+        os.sync()  # Or the first commit that is timed would wait for all that.
+        of_routes = routes.measure(copy)
         return of_routes, commands.measure(towline, team.add_repository(towline.up(), size))
     finally:
         towline.kill_everything()
