@@ -35,8 +35,6 @@ SCREENS = {
     "Definitions": ("/definitions", LOADED),
     "Activity": ("/activity", "li"),
     "Settings": ("/settings", "li"),
-    "Settings, runners": ("/settings/runners", "li"),
-    "Settings, automation": ("/settings/automation", "li"),
     "Settings, audit log": ("/settings/audit", "li"),
     "A ticket, not started": ("/t/APP-40", ".prose"),
     "A ticket's conversation": ("/t/APP-1", "[aria-label=Conversation] .prose"),

@@ -95,7 +95,10 @@ const Summary = memo(function Summary({ project, shown }: Props) {
   const countOf = (stage: Stage) => counts[stage] ?? 0;
   const stages = STAGES.filter((stage) => countOf(stage) > 0);
   return (
-    <section aria-label={name} className="long-list-row shrink-0 rounded-lg bg-sunken p-2">
+    <section
+      aria-label={name}
+      className="long-list-row shrink-0 rounded-lg bg-sunken p-2 [--usual-height:11rem]"
+    >
       <div className="flex min-h-8 flex-wrap items-center gap-x-4 pl-1.5">
         <h2 className="flex min-w-40 flex-1 items-center gap-2">
           <Link
