@@ -92,6 +92,12 @@ def test_long_bodies_are_kept_whole_and_listed_in_pages_that_fit_an_answer(team)
     assert len(first["items"]) == 2
 
 
+def test_a_list_names_the_cause_when_a_body_cannot_be_read(team):
+    team.add_ticket(body="long " * 10_000)
+    team.store.delete_blobs("texts/")
+    assert "blob_missing" in team.get("projects/APP/tickets").text
+
+
 def test_a_repeated_create_makes_one_ticket(team):
     def create(title):
         headers = {"Idempotency-Key": "k"}

@@ -99,3 +99,15 @@ def test_a_worktree_that_was_left_behind_stays_listed_until_it_is_deleted(team):
     assert team.runner.complete(REMOVED, ended("abandoned"))["attempt"] == first
     assert [one["attempt"]["id"] for one in team.read("worktrees")["items"]] == [second]
     assert team.status(key) == "review"
+
+
+def test_a_warm_worktree_is_not_kept_in_the_name_of_someone_who_has_left(team):
+    def asked_by():
+        (wish,) = team.runner.do("runner/heartbeat", **team.runner.state)["warm"]
+        return wish["by"]
+
+    leaver = team.invite()
+    leaver.patch("projects/APP", json={"warm_worktree": True}).raise_for_status()
+    assert asked_by() == leaver.id
+    team.delete(f"users/{leaver.id}").raise_for_status()
+    assert asked_by() is None

@@ -160,7 +160,8 @@ def list_tickets(
         shown = shown_attempt(store, ticket) if ticket.race else attempts.get(ticket.attempt or "")
         return _fields(store, ticket, shown)
 
-    return Page[TicketView].of({"items": map(describe, page.items), "next": page.next})
+    # Given an iterator, pydantic would turn a failed read into an error of its own.
+    return Page[TicketView].of({"items": list(map(describe, page.items)), "next": page.next})
 
 
 def _fields(reader: Reader, ticket: Ticket, attempt: Attempt | None) -> dict[str, Any]:

@@ -67,7 +67,7 @@ def find_documents(reader: Reader, wanted: DocumentSearch) -> Page[DocumentCard]
         opened = {link.document: link.opened_at for link in reader.each(links_of(subject))}
     elif wanted.project:
         subject = find_project(reader, wanted.project).key
-        if words:
+        if words or wanted.deleted:
             own = sorted(reader.each(documents_of(subject)), key=age_of)
         else:
             own = latest_first(reader, subject, end + 1)

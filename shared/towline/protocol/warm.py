@@ -18,7 +18,7 @@ class WarmWish(Model):
     base: Branch
     follows_remote: bool
     by: str | None
-    """Who last turned it on, or chose the base."""
+    """Who last turned it on, or chose the base. None if they may no longer."""
 
 
 class WarmState(Model):

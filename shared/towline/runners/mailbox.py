@@ -1,9 +1,9 @@
 """Commands wait here, as rows, until their runner reports them done."""
 
 import logging
-from functools import cache
+from functools import cache, partial
 
-from towline.accounts.users import find_user
+from towline.accounts.users import if_entitled
 from towline.errors import WrongState
 from towline.protocol.actions import Action, CallOffAction
 from towline.protocol.assignments import Release
@@ -94,17 +94,10 @@ def has_commands(reader: Reader, runner: str) -> bool:
 
 def waiting_commands(reader: Reader, runner: str, after: str | None) -> CommandPage:
     page = reader.page(_mailbox(runner), limit=_PAGE_COMMANDS, after=after)
-    commands, size = [], 0
-
-    @cache
-    def may_act(user_id: str) -> bool:
-        user = find_user(reader, user_id)
-        return user.role != "viewer" and not user.removed
-
+    commands, size, entitled = [], 0, cache(partial(if_entitled, reader))
     for waiting in page.items:
         command = Command.model_validate_json(reader.read_text(waiting.command))
-        if command.by and not may_act(command.by):
-            command.by = None
+        command.by = entitled(command.by)
         commands.append(command)
         size += waiting.command.size
         if size >= _PAGE_BYTES:

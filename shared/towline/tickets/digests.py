@@ -6,6 +6,7 @@ A row is a ticket's place in its run. It fits a byte, so rows are kept as bytes.
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from sys import getsizeof
 from typing import Self
 
 from pydantic import ConfigDict
@@ -101,9 +102,9 @@ class Digest(_Packed):
 
     @property
     def size(self) -> int:
-        """About how much memory it takes."""
+        """About how much memory it takes. One emoji makes a string four times as large."""
         indexes = self.words, self.title_words
-        indexed = sum(len(one.lines) + len(one.counts) + len(one.rows) for one in indexes)
+        indexed = sum(getsizeof(one.lines) + len(one.counts) + len(one.rows) for one in indexes)
         return indexed + sum(map(len, self.titles)) + _COLUMN_BYTES_A_ROW * len(self.numbers)
 
     def marked(self, name: str, *values: object) -> set[int]:

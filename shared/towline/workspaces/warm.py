@@ -1,5 +1,6 @@
 """Which worktrees a runner is to keep ready. It is told at each heartbeat, so it cannot drift."""
 
+from towline.accounts.users import if_entitled
 from towline.forges.connections import repository_of
 from towline.projects.records import KEPT_WARM, PROJECTS
 from towline.protocol.warm import MAX_WARM, WarmWish
@@ -15,7 +16,7 @@ def warm_wishes(reader: Reader, runner: str) -> list[WarmWish]:
             repository=project.checkouts[runner],
             base=project.base,
             follows_remote=repository_of(reader, project) is not None,
-            by=project.warm_by,
+            by=if_entitled(reader, project.warm_by),
         )
         for project in wanting[:MAX_WARM]
     ]
