@@ -75,6 +75,8 @@ class Ours(Product):
 
 class Terminal:
     def __init__(self, viewer):
+        # Keys that come before the first screen are dropped.
+        viewer.until(lambda: viewer.live)
         self._viewer, self.send = viewer, viewer.enter
 
     def receive(self):
