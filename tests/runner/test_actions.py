@@ -10,6 +10,7 @@ from towline.protocol.actions import Action, RunCommand
 from towline.protocol.commands import Command, Start
 from towline.protocol.storage import ExpireStorage
 from towline_runner.actions.housekeeping import expire_files, expire_snapshots
+from towline_runner.actions.storage import retentions
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.definitions.folders import folders_of
 from towline_runner.definitions.reading import read_definitions
@@ -93,22 +94,27 @@ def test_workflow_files_come_from_the_checkout_and_else_the_base(home, repo):
 
 
 def test_nothing_expires_within_its_retention_and_abandoned_work_never_by_default(home, repo):
-    records = []
+    ledger = Ledger(home.ledger)
+    start = {"repository": str(repo), "base": "main", "start_from": None, "session": "s"}
+    start |= {"agent": None, "mode": None, "permissions": "edits", "prompt": ""}
+    start = Start(**start, ticket="APP-1", title="Greet")
     for name, merged_as in {"merged": "abc", "abandoned": None}.items():
         for ref in ("saved", "checkpoints"):
             git(repo, "update-ref", f"refs/towline/{name}/{ref}", "HEAD")
         worktree = Worktree(repo, home.worktrees / name, name, name, "main", "abc")
-        record = {"worktree": worktree, "merged_as": merged_as, "start": Start.model_construct()}
-        records.append(AttemptRecord.model_construct(**record))
+        record = {"worktree": worktree, "merged_as": merged_as, "start": start}
+        ledger.save(name, AttemptRecord(id=name, started_by=None, **record))
     git(repo, "update-ref", "refs/towline/anothers/saved", "HEAD")
     for folder in (home.trash / "old", home.sessions / "old", home.sessions / "live"):
         folder.mkdir(parents=True)
     rules = ExpireStorage(trash_seconds=60 * DAY, merged_seconds=60 * DAY, abandoned_seconds=None)
+    seconds = retentions(ledger, rules)[repo]
+    ledger.close()
 
     def expired(day):
         now = time.time() + day * DAY
         files = expire_files(home, {"live"}, now - rules.trash_seconds)
-        return files, expire_snapshots(repo, records, rules, now)
+        return files, expire_snapshots(repo, seconds, now)
 
     assert [expired(day) for day in (59.9, 60.1, 9000)] == [(0, 0), (2, 1), (0, 0)]
     assert {

@@ -13,8 +13,10 @@ from tests.support.repos import (
     write_script,
 )
 from towline.protocol.commands import Start
+from towline.protocol.storage import ExpireStorage
 from towline.protocol.tools import Outfit
 from towline.protocol.warm import WarmWish
+from towline_runner.actions.storage import retentions
 from towline_runner.home import Home
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.project.reading import PROJECT_FILE, read_project
@@ -276,3 +278,31 @@ def test_a_new_runner_takes_back_half_a_hand_over_and_saves_what_changed_unwatch
     machine.run(lambda: machine.ready(after=path))
     assert git(machine.repo, "show", f"refs/towline/{path.name}/saved:new.txt") == "mine"
     assert not path.exists()
+
+
+def test_work_in_one_that_was_half_handed_over_is_saved_and_kept_as_abandoned_work_is(machine):
+    async def hand_over():
+        await machine.ready()
+        assert await machine.take()
+
+    async def hand_over_another():
+        assert git(machine.repo, "branch") == "* main"
+        assert git(machine.repo, "show", f"refs/towline/{path.name}/saved:new.txt") == "mine"
+        await machine.ready()
+        (await machine.take()).record.save(machine.shop, live=False)
+        rules = ExpireStorage(trash_seconds=None, merged_seconds=None, abandoned_seconds=10**6)
+        assert retentions(machine.shop.ledger, rules) == {machine.repo: {path.name: 10**6}}
+
+    machine.run(hand_over)
+    write_files(path := machine.folders[0], {"new.txt": "mine"})
+    machine.run(hand_over_another)
+
+
+def test_one_of_the_repository_that_a_project_has_just_left_is_not_handed_out(machine):
+    async def story():
+        await machine.ready()
+        moved = str(machine.repo.with_name("moved"))
+        berths_of(machine.shop).follow([machine.wishes[0].model_copy(update={"repository": moved})])
+        assert await machine.take(repository=moved) is None
+
+    machine.run(story)

@@ -1,11 +1,9 @@
 """Deletes what has outlived the retention that the workflow "storage" states."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
-from towline.protocol.storage import ExpireStorage
-from towline_runner.attempts.records import AttemptRecord
 from towline_runner.git.cli import Git
 from towline_runner.git.trash import empty_old_trash
 from towline_runner.home import Home
@@ -23,10 +21,11 @@ def expire_files(home: Home, in_use: set[str], before: float) -> int:
     return len(old) + empty_old_trash(home.trash, before)
 
 
-def expire_snapshots(
-    repository: Path, ended: Iterable[AttemptRecord], rules: ExpireStorage, now: float
-) -> int:
-    """An attempt's refs go together, when the newest is too old and none has moved meanwhile."""
+def expire_snapshots(repository: Path, seconds: Mapping[str, float | None], now: float) -> int:
+    """A worktree's refs go together, when the newest is too old and none has moved meanwhile.
+
+    `seconds` has the retention of each worktree that is gone, by its name.
+    """
     git, refs = Git(repository), dict[str, list[tuple[str, str, int]]]()
     columns = "--format=%(refname) %(objectname) %(committerdate:unix)"
     for ref, commit, made in map(
@@ -34,9 +33,8 @@ def expire_snapshots(
     ):
         refs.setdefault(ref.split("/")[2], []).append((ref, commit, int(made)))
     count = 0
-    for record in ended:
-        kept_for = rules.merged_seconds if record.merged_as else rules.abandoned_seconds
-        own = refs.get(record.worktree.name) if record.worktree else None
+    for name, kept_for in seconds.items():
+        own = refs.get(name)
         if own and kept_for and max(made for *_, made in own) < now - kept_for:
             git("update-ref", "--stdin", feed="".join(f"delete {r} {c}\n" for r, c, _ in own))
             count += 1

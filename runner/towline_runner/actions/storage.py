@@ -12,8 +12,10 @@ from towline_runner.actions.job import Job
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.failures import unasked
 from towline_runner.git.worktree import Worktree
+from towline_runner.ledger.ledger import Ledger
 from towline_runner.orders.workspaces import clean_attempt
 from towline_runner.sessions.sides import SidesRecord
+from towline_runner.warm.making import WarmRecord
 from towline_runner.workshop.shop import Workshop
 from towline_runner.workspaces.storage import is_idle, measure
 
@@ -54,15 +56,24 @@ async def expire_old(job: Job, deed: ExpireStorage) -> StorageTended:
         in_use = {name for record in live for name in (record.id, record.start.session)}
         in_use = in_use.union(*(one.sessions for one in sides))
         count += await asyncio.to_thread(expire_files, shop.home, in_use, now - deed.trash_seconds)
-    ended = defaultdict[Path, list[AttemptRecord]](list)
-    for record in ledger.past(AttemptRecord):
-        if (tree := record.worktree) and (tree.is_borrowed or not tree.path.exists()):
-            ended[tree.repository].append(record)
-    for repository, records in ended.items():
+    for repository, seconds in retentions(ledger, deed).items():
         with unasked(f"The snapshots in {repository} did not expire"):
             shop.grants().check_repository(repository)
-            count += await asyncio.to_thread(expire_snapshots, repository, records, deed, now)
+            count += await asyncio.to_thread(expire_snapshots, repository, seconds, now)
     return StorageTended(count=count)
+
+
+def retentions(ledger: Ledger, rules: ExpireStorage) -> dict[Path, dict[str, float | None]]:
+    """For how long the snapshots of each worktree that is gone are kept, by repository and name."""
+    found = defaultdict[Path, dict[str, float | None]](dict)
+    for record in ledger.past(AttemptRecord):
+        if (tree := record.worktree) and (tree.is_borrowed or not tree.path.exists()):
+            seconds = rules.merged_seconds if record.merged_as else rules.abandoned_seconds
+            found[tree.repository][tree.name] = seconds
+    for warm in ledger.past(WarmRecord):
+        if warm.holds_work:
+            found[warm.worktree.repository][warm.worktree.name] = rules.abandoned_seconds
+    return found
 
 
 def _worktrees(shop: Workshop) -> list[tuple[AttemptRecord, Worktree]]:

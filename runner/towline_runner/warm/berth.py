@@ -115,6 +115,8 @@ class Berth:
     async def _take(self, start: Start) -> Taken | None:
         if not ((warm := self._warm) and (guard := warm.guard)):
             return None
+        if warm.plan.repository != Path(start.repository):  # The project has just moved.
+            return None
 
         def is_fresh(commit: str) -> bool:
             plan = plan_for(warm.plan.repository, commit, self._shop.trust.store)

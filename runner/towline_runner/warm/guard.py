@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from towline_runner.git.layout import git_dir
 
 _PROBE = ".towline-probe-"
 _PROBE_SECONDS = 5
+_PAUSE_MS = 0 if sys.platform == "linux" else 1  # Linux tells of a change at once.
 
 
 class Guard:
@@ -58,18 +60,28 @@ class Guard:
         self._changes.close()
 
     def _catch_up(self) -> set[Path]:
-        """Changes come in order, so all that were made before the probe come before it."""
-        probe, changed = self._folder / f"{_PROBE}{secrets.token_hex(4)}", set[Path]()
-        probe.touch()
-        probe.unlink()
-        deadline, pause_ms = time.monotonic() + _PROBE_SECONDS, 0
-        while probe not in changed:
-            if time.monotonic() > deadline:
-                raise OSError(f"Changes in {self._folder} cannot be watched.")
-            if isinstance(batch := self._changes.watch(1, pause_ms, 1 + 100 * pause_ms, None), set):
-                changed.update(Path(os.fsdecode(path)) for _, path in batch)
-            pause_ms = 1  # On Linux, the first look finds it with no pause.
+        """Changes come in order, so all that were made before the probe come before it.
+
+        The watcher drops what arrives while it hands over a batch. So the probe's coming and its
+        going are each awaited alone, and neither is under way during the other's hand-over.
+        """
+        (probe := self._folder / f"{_PROBE}{secrets.token_hex(4)}").touch()
+        try:
+            changed = self._read_up_to(probe)
+        finally:
+            probe.unlink()
+        changed |= self._read_up_to(probe)
         return {path for path in changed if not path.name.startswith(_PROBE)}
+
+    def _read_up_to(self, probe: Path) -> set[Path]:
+        """A look that times out drops changes too, so none does before the deadline."""
+        changed, deadline = set[Path](), time.monotonic() + _PROBE_SECONDS
+        while probe not in changed:
+            batch = self._changes.watch(1, _PAUSE_MS, _PROBE_SECONDS * 1000, None)
+            if not isinstance(batch, set) or time.monotonic() > deadline:
+                raise OSError(f"Changes in {self._folder} cannot be watched.")
+            changed.update(Path(os.fsdecode(path)) for _, path in batch)
+        return changed
 
     def _is_work(self, changed: set[Path]) -> bool:
         """A mere `git status` locks an index, and may write it again."""

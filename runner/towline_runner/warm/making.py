@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import subprocess
+from dataclasses import replace
 
 from towline.protocol.base import Model
 from towline.protocol.warm import WarmWish
@@ -42,6 +43,8 @@ class WarmRecord(Model):
     cleanup: str = ""
     """Owed, since its setup has begun."""
     ready_at: float | None = None
+    holds_work: bool = False
+    """Someone may have worked in it, so it goes with a snapshot. No attempt has had such a one."""
 
     @classmethod
     def new(cls, shop: Workshop, wish: WarmWish, plan: Plan) -> "WarmRecord":
@@ -85,7 +88,10 @@ async def put_away(shop: Workshop, record: WarmRecord, *, is_touched: bool = Fal
     """One in which someone may have worked is saved, as an attempt's is."""
     worktree, branch = record.worktree, record.promised_branch
     await asyncio.to_thread(end_processes, shop.home.sessions / worktree.name)
-    if not branch and await asyncio.to_thread(_may_hold_work, record, is_touched=is_touched):
+    if record.holds_work or await asyncio.to_thread(_may_hold_work, record, is_touched=is_touched):
+        record.holds_work = True  # Half a removal would no longer show it.
+        record.worktree = worktree = replace(worktree, branch=branch or worktree.branch)
+        record.save(shop)
         loop = asyncio.get_running_loop()
 
         def clean_up() -> None:
