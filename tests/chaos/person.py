@@ -147,5 +147,5 @@ class Person:
             ticket.is_abandoned = bool(job)
 
     def _has_work(self, ticket):
-        logs = (one.base.glob(f"worktrees/{ticket.key}-*/*/log.txt") for one in self._world.runners)
+        logs = (one.base.glob(f"worktrees/*/{ticket.key}/log.txt") for one in self._world.runners)
         return any(map(any, logs))

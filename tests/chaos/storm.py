@@ -72,7 +72,7 @@ def _storm(world, person, arsenal, schedule, count, threads, working):
                 kind = under_way.pop(fault)
                 struck[kind] += bool(fault.result())
             begun = struck.total() + len(under_way)
-            progress = sum(entry["what"] == "began" for entry in world.diary()) / (3 * person.count)
+            progress = _turns_begun(world) / (3 * person.count)
             is_due = begun < count * progress / _SHARE_OF_THE_RUN
             is_late = time.monotonic() > last + _LONGEST_GAP_SECONDS
             if begun < count and (is_due or is_late) and not working.done():
@@ -90,7 +90,7 @@ def _calm(world, person, working):
     """Until every ticket has settled. A laptop's leases are skipped by moving its clock."""
     seen, since, skipped_at, skipped = None, 0, 0, 0
     while not working.done():
-        if seen != (seen := (len(world.diary()), person.settled)):
+        if seen != (seen := (_turns_begun(world), person.settled)):
             since = skipped_at = time.monotonic()
             skipped = 0
         if time.monotonic() - since + skipped / 5 > _GIVE_UP_SECONDS:
@@ -111,6 +111,10 @@ def _check(world, person, arsenal):
         if not violations or not may_pass or time.monotonic() > deadline:
             return checker, violations
         _wait(world)
+
+
+def _turns_begun(world):
+    return sum(entry["what"] == "began" for entry in world.diary())
 
 
 def _wait(world):

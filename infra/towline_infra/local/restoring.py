@@ -54,8 +54,8 @@ def restore(home: Home, name: str) -> Copy:
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             damage = str(error)
         if damage:
-            message = f"The backup {name} is damaged: {damage}. Nothing was changed. Try another."
-            raise Refusal("backup_damaged", message)
+            advice = "Nothing was changed, but the server is stopped. Try another."
+            raise Refusal("backup_damaged", f"The backup {name} is damaged: {damage}. {advice}")
         backups.link_blobs(backup / "blobs", new / "blobs")
         with closing(SqliteTable(new / home.database.name)) as table:
             upgrade(table, lambda _: None)

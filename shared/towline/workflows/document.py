@@ -81,12 +81,12 @@ class Document(_Part):
         return ((name, node) for name, node in self.nodes.items() if node.kind == kind)
 
     def listening_for(self, event: str) -> list[str]:
-        """The triggers that may be for that event: they name it, or have a reference for one."""
-        return [node for node, named in self._listeners if event in named or "{{" in named]
+        """The triggers that name the event, or whose references may."""
+        return [node for node, named in self._listeners.items() if named is None or event in named]
 
     @cached_property
-    def _listeners(self) -> list[tuple[str, str]]:
-        return [(name, str(node.settings.get("event"))) for name, node in self.of_kind("on.event")]
+    def _listeners(self) -> dict[str, set[str] | None]:
+        return {name: _events_named(node) for name, node in self.of_kind("on.event")}
 
     def reached_from(self, starts: set[str]) -> set[str]:
         return _closure(starts, self._edges)
@@ -102,6 +102,13 @@ class Document(_Part):
     def _edges(self) -> list[tuple[str, str]]:
         routes = ((name, node.routes("").values()) for name, node in self.nodes.items())
         return [(name, target) for name, ports in routes for to in ports for target in to]
+
+
+def _events_named(trigger: Node) -> set[str] | None:
+    """None if that depends on a reference."""
+    setting = trigger.settings.get("event")
+    names = set(map(str, setting if isinstance(setting, list) else [setting]))
+    return None if any("{{" in name for name in names) else names
 
 
 def _closure(starts: set[str], edges: Iterable[tuple[str, str]]) -> set[str]:
