@@ -5,12 +5,13 @@ from typing import BinaryIO
 
 from towline_runner.errors import Refusal
 
-_MAX_BYTES = 4_000_000
+_MAX_BYTES = 6 * 1024 * 1024
+"""As much as the API takes."""
 
 
 def read_bytes(file: BinaryIO) -> bytes:
     if len(data := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
-        raise Refusal("too_large", f"{_name(file)} is larger than {_MAX_BYTES // 10**6} MB.")
+        raise Refusal("too_large", f"{_name(file)} is larger than {_MAX_BYTES // 1024**2} MB.")
     return data
 
 

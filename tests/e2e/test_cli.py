@@ -43,8 +43,8 @@ def test_a_body_file_reads_the_same_as_windows_saves_it_or_from_stdin(towline):
     assert towline.json("ticket", "edit", "APP-1", "--body-file", "-", input="in")["body"] == "in"
     (towline.root / "body.md").write_bytes("café".encode("utf-16"))
     assert "not UTF-8" in towline.fails("ticket", "add", "T", "--body-file", "body.md")
-    (towline.root / "body.md").write_text("x" * 4_000_001)
-    assert "larger than 4 MB" in towline.fails("spawn", "--file", "body.md")
+    (towline.root / "body.md").write_text("x" * (6 * 1024**2 + 1))
+    assert "larger than 6 MB" in towline.fails("spawn", "--file", "body.md")
     assert '"=x" is not NAME=VALUE' in towline.fails("project", "set", "APP", "=x")
 
 

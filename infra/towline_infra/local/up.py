@@ -41,7 +41,10 @@ def run(
 ) -> list[str]:
     """For the holder of the folder's lock. In the background, there is nobody to greet."""
     # Imported late, so that a refusal comes quickly.
-    from towline_infra.local.serve import serve
+    from towline_functions.deferring import hiding
+
+    with hiding("watchfiles"):  # From uvicorn.
+        from towline_infra.local.serve import serve
 
     def on_ready(url: str, link: str) -> None:
         # A service starts by itself, and must not take commands away from a hosted server.

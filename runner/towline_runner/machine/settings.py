@@ -57,7 +57,7 @@ heartbeat_seconds = {heartbeat_seconds}
 
 
 class Settings(Model):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=True)
 
     repositories: list[Path] = []
     document_folders: list[Path] = []
