@@ -135,6 +135,7 @@ class View:
             printed = await self._shop.keeper.printed(launch, offset)
             length = printed or launch.length()
             self._typed.clear()
+            await self._tell_size()  # Before what was printed for it.
             while offset < length:
                 chunk = launch.read(offset, min(length - offset, route.frame_bytes))
                 if not chunk or length - offset > route.lag_bytes:
@@ -174,6 +175,10 @@ class View:
 
     async def _tell_sizes(self) -> None:
         while await self._resized.wait():
+            await self._tell_size()
+
+    async def _tell_size(self) -> None:
+        if self._resized.is_set():
             self._resized.clear()
             if self._launch:
                 await self.wire.write(size=_framed(self._launch.sizes()[-1][1]))
