@@ -1,10 +1,13 @@
-"""The least that a FastAPI server with durable writes can be. It is run as a program."""
+"""The least that a FastAPI server with durable writes and a terminal can be. It is run as a program."""
 
+import asyncio
+import os
+import pty
 import sqlite3
 import sys
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, WebSocket
 from pydantic import BaseModel
 
 app = FastAPI()
@@ -31,6 +34,26 @@ async def create(ticket: Ticket) -> Ticket:
     with database:
         database.execute("INSERT INTO tickets VALUES (?, ?)", (ticket.title, ticket.body))
     return ticket
+
+
+@app.websocket("/terminal")
+async def terminal(socket: WebSocket) -> None:
+    """One process holds both ends, and keeps nothing."""
+    child, shell = pty.fork()
+    if not child:
+        os.execlpe("bash", "bash", "--norc", os.environ | {"TERM": "xterm-256color"})
+    output = asyncio.Queue()
+    asyncio.get_running_loop().add_reader(shell, lambda: output.put_nowait(os.read(shell, 65536)))
+
+    async def show():
+        while True:
+            await socket.send_bytes(await output.get())
+
+    await socket.accept()
+    showing = asyncio.create_task(show())
+    async for keys in socket.iter_text():
+        os.write(shell, keys.encode())
+    showing.cancel()
 
 
 uvicorn.run(app, port=int(sys.argv[1]), log_config=None, access_log=False)

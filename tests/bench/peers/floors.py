@@ -3,7 +3,11 @@
 import itertools
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
+
+from websockets.sync.client import connect
 
 from tests.bench.figures import BODY, TITLE, median_ms
 from tests.bench.peers.product import Product
@@ -27,6 +31,11 @@ class BareApi(Product):
 
     def create(self, project):
         self.http("POST", "tickets", {"title": TITLE, "body": BODY})
+
+    @contextmanager
+    def terminal(self, project):
+        with connect(f"ws://127.0.0.1:{self.port}/terminal", proxy=None, compression=None) as ws:
+            yield SimpleNamespace(send=ws.send, receive=lambda: ws.recv(30).decode())
 
     def add_project(self, repository):
         return None

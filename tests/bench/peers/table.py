@@ -45,6 +45,8 @@ OF_THE_BARE_API = {
     "create": "a POST that makes one synced SQLite commit",
     "launch": "launch to first answer",
     "memory": "idle memory (PSS)",
+    "echo": "echo of a terminal that it holds itself",
+    "throughput": "that terminal's throughput",
 }
 
 
