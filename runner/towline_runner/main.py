@@ -1,7 +1,6 @@
 """The runner's process."""
 
 import asyncio
-import ctypes
 import fcntl
 import gc
 import os
@@ -28,6 +27,7 @@ from towline_runner.keeper.processes import end_stranded_hooks
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.link.loops import Link
 from towline_runner.link.socket import Socket
+from towline_runner.machine.heap import keep_heap_small
 from towline_runner.machine.logs import log_to_file, rotate, rotate_outputs
 from towline_runner.orders.definitions import watch_files
 from towline_runner.project.repositories import Repositories
@@ -49,7 +49,6 @@ _HANDOVER_SECONDS = 5
 _GOODBYE_SECONDS = 1
 _KEYRING_SECONDS = 10
 _ERRORS_SECONDS = 30
-_M_ARENA_MAX = -8
 _TRIM_SECONDS = 6 * 60 * 60
 
 
@@ -68,7 +67,7 @@ def run(home: Home, *, until_stdin_closes: bool = False) -> None:
     os.chdir(home.runner)
     with _only_runner(home):
         gc.freeze()
-        _share_one_heap()
+        keep_heap_small()
 
         async def serve() -> None:
             async with Tasks(partial(fall, home, launched_in)) as tasks:
@@ -80,12 +79,6 @@ def run(home: Home, *, until_stdin_closes: bool = False) -> None:
             asyncio.run(serve())
         except* Refusal as refusals:
             raise refusals.exceptions[0] from None
-
-
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, which stays about as large as it has ever been."""
-    with suppress(AttributeError):  # Other C libraries have no such call.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _trim(home: Home, ledger: Ledger) -> None:

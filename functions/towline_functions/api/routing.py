@@ -16,6 +16,7 @@ from starlette.types import Scope
 
 from towline.views import refuse_if_riddled
 from towline_functions.bodies import read_body
+from towline_functions.deferring import hiding
 from towline_functions.responses import Error
 
 _VALUES_CHECKED_AHEAD = 20_000
@@ -33,7 +34,8 @@ class _OneHopRoute(APIRoute):
             return await asyncio.to_thread(endpoint, **arguments)
 
         is_async = inspect.iscoroutinefunction(endpoint)
-        super().__init__(path, endpoint if is_async else in_a_thread, **options)
+        with hiding("pydantic.v1"):  # FastAPI loads it only to see that no model is of that kind.
+            super().__init__(path, endpoint if is_async else in_a_thread, **options)
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
         """FastAPI takes this short cut only for routes of its own class."""

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 _LONGEST_WAIT_SECONDS = 60
 _HEAD_START_SECONDS = 0.15
 """For the first request, which need not wait while nearly every feature is imported."""
+_GATHER_SECONDS = 0.005
+"""Threads take turns, so a sweep at once would hold up the answer to the request that woke it."""
 _TIDY_EVERY_SECONDS = 3600
 _SLOW_TASKS_AT_ONCE = 32
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.25, 15
@@ -43,7 +45,8 @@ class Background:
 
     def wake(self, task: Key, at: float) -> None:
         # Here the due index never lags, so the sweep finds the task and its time by itself.
-        self._look_again.set()
+        if threading.current_thread() is not self._thread:
+            self._look_again.set()
 
     def start(self, services: Services, tidy: Callable[[float], None]) -> None:
         self._thread = _begin("tick", self._run, services, tidy)
@@ -80,14 +83,14 @@ class Background:
                     if services.clock() >= tidy_at:
                         tidy_at = services.clock() + _TIDY_EVERY_SECONDS
                         tidy(services.clock())
-                due = 0 if self._look_again.is_set() else tick.next_due(services)
-                wait, pause = due - services.clock(), 0
+                wait, pause = tick.next_due(services) - services.clock(), 0
             except Exception as error:
                 log.error("The sweep failed: %s", error, exc_info=not isinstance(error, Busy))
                 pause = min(2 * pause or _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
                 self._stopping.wait(pause)
                 continue
-            self._look_again.wait(min(wait, _LONGEST_WAIT_SECONDS))
+            if self._look_again.wait(min(wait, _LONGEST_WAIT_SECONDS)):
+                self._stopping.wait(_GATHER_SECONDS)
             self._look_again.clear()
 
 
