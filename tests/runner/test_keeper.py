@@ -12,6 +12,7 @@ from tests.support.waiting import until
 from towline_runner.keeper import __main__ as keeper
 from towline_runner.keeper.files import LaunchFiles
 from towline_runner.keeper.held import Held
+from towline_runner.keeper.outlet import Outlet
 from towline_runner.machine.logs import OUTPUT_BYTES, rotate
 
 
@@ -99,3 +100,29 @@ def test_hooks_that_run_at_once_arrive_whole(tmp_path):
 
     without_keeper = subprocess.run(["sh", files.hook_script], input=b"{}", timeout=10)
     assert without_keeper.returncode == 0
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_input_waits_in_order_for_a_program_that_is_not_reading(tmp_path, terminal):
+    files, lines = LaunchFiles(tmp_path), [f"{n:099}\n".encode() for n in range(5000)]
+    os.mkfifo(tmp_path / "go")
+    script = "read go <go; head -n 5000 >got"
+    held = Held(files, ["sh", "-c", script], {"PATH": os.defpath}, str(tmp_path), terminal=terminal)
+    for number, line in enumerate(lines):
+        assert held.write(str(number), line)
+    (tmp_path / "go").write_text("\n")
+    held.serve(lambda: None, lambda: None)
+    assert (tmp_path / "got").read_bytes() == b"".join(lines)
+
+
+def test_news_for_a_runner_that_is_not_reading_waits_once():
+    ours, theirs = socket.socketpair()
+    with ours, theirs, ours.makefile("rb") as lines:
+        outlet = Outlet(lambda data: theirs.send(data, socket.MSG_DONTWAIT))
+        outlet.put(long := b"x" * 5_000_000 + b"\n")
+        for _ in range(100):
+            outlet.put(b"changed\n", unless_waiting=True)
+        outlet.put(b"end\n")
+        assert [lines.readline() for _ in range(3)] == [long, b"changed\n", b"end\n"]
+        outlet.put(b"changed\n", unless_waiting=True)
+        assert lines.readline() == b"changed\n"

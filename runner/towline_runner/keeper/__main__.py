@@ -3,7 +3,6 @@
 import fcntl
 import json
 import os
-import queue
 import resource
 import socket
 import threading
@@ -16,6 +15,7 @@ from typing import Any
 from towline_runner.keeper import SOCKET, VERSION
 from towline_runner.keeper.files import LaunchFiles, Size
 from towline_runner.keeper.held import Held
+from towline_runner.keeper.outlet import Outlet
 
 _IDLE_CHECK_SECONDS = 1
 _LOOK_SECONDS = 0.1
@@ -24,14 +24,14 @@ _PATIENCE_SECONDS = 10
 _HANDLES = 4096
 
 Message = dict[str, Any]
-Outbox = queue.SimpleQueue[Message | None]
 
 
 class Keeper:
     def __init__(self) -> None:
         self._held: dict[str, Held] = {}
-        self._outbox: Outbox | None = None
-        self._unannounced: set[str] = set()
+        self._outbox: Outlet | None = None
+        self._greeting = threading.Lock()
+        """What happens to a launch comes either before a greeting, or as news after it."""
 
     def run(self, listener: socket.socket) -> None:
         listener.settimeout(_IDLE_CHECK_SECONDS)
@@ -46,12 +46,11 @@ class Keeper:
                     self._converse(connection)
 
     def _converse(self, connection: socket.socket) -> None:
-        outbox = Outbox()
-        self._outbox = outbox
-        self._unannounced.clear()
-        connection.sendall(_line({"version": VERSION, "held": list(self._held)}))
-        # A thread of its own, so that a runner that has stopped reading holds up no agent.
-        threading.Thread(target=self._send, args=(connection, outbox), daemon=True).start()
+        # So that a runner that has stopped reading holds up no agent.
+        outbox = Outlet(lambda data: connection.send(data, socket.MSG_DONTWAIT))
+        with self._greeting:
+            outbox.put(_line({"version": VERSION, "held": list(self._held)}))
+            self._outbox = outbox
         try:
             with connection.makefile("rb") as lines:
                 for line in lines:
@@ -59,17 +58,11 @@ class Keeper:
                         self._hear(json.loads(line), outbox)
         finally:
             self._outbox = None
-            outbox.put(None)
+            outbox.close()
 
-    def _send(self, connection: socket.socket, outbox: Outbox) -> None:
-        with suppress(OSError):
-            while (message := outbox.get()) is not None:
-                self._unannounced.discard(message.get("changed", ""))
-                connection.sendall(_line(message))
-
-    def _hear(self, request: Message, outbox: Outbox) -> None:
+    def _hear(self, request: Message, outbox: Outlet) -> None:
         def answer(**details: object) -> None:
-            outbox.put({"ask": request["ask"], **details})
+            outbox.put(_line({"ask": request["ask"], **details}))
 
         held = self._held.get(request["folder"])
         match request["do"]:
@@ -89,7 +82,7 @@ class Keeper:
             case "watch" | "resize":
                 answer()
 
-    def _spawn(self, request: Message, outbox: Outbox) -> Message:
+    def _spawn(self, request: Message, outbox: Outlet) -> Message:
         folder = request["folder"]
         files = LaunchFiles(Path(folder))
         if folder not in self._held and files.started() is None:
@@ -98,7 +91,7 @@ class Keeper:
                 self._held[folder] = Held(files, *launch, terminal=request["terminal"])
             except (OSError, ValueError) as error:
                 return {"error": str(error)}
-            outbox.put({"took": folder})
+            outbox.put(_line({"took": folder}))
             threading.Thread(target=self._serve, args=(folder,), daemon=True).start()
         return {}
 
@@ -106,24 +99,26 @@ class Keeper:
         try:
             self._held[folder].serve(partial(self._announce, folder), partial(self._wait, folder))
         finally:
-            del self._held[folder]
+            with self._greeting:
+                del self._held[folder]
             if outbox := self._outbox:
-                outbox.put({"changed": folder, "released": True})
+                outbox.put(_line({"changed": folder, "released": True}))
 
     def _wait(self, folder: str) -> None:
         held = self._held[folder]
         held.may_go_on.clear()
         if outbox := self._outbox:
-            outbox.put({"changed": folder, "waits": True})
+            outbox.put(_line({"changed": folder, "waits": True}))
             deadline = time.monotonic() + _PATIENCE_SECONDS
             while self._outbox is outbox and held.runs and time.monotonic() < deadline:
                 if held.may_go_on.wait(_LOOK_SECONDS):
                     return
 
     def _announce(self, folder: str) -> None:
-        if (outbox := self._outbox) and folder not in self._unannounced:
-            self._unannounced.add(folder)
-            outbox.put({"changed": folder})
+        with self._greeting:
+            outbox = self._outbox
+        if outbox:
+            outbox.put(_line({"changed": folder}), unless_waiting=True)
 
 
 def _line(message: Message) -> bytes:

@@ -1,7 +1,6 @@
 """One agent process in the keeper's hands."""
 
 import os
-import queue
 import selectors
 import subprocess
 import termios
@@ -22,6 +21,7 @@ from towline_runner.keeper.files import (
     Started,
 )
 from towline_runner.keeper.hooks import HookBox
+from towline_runner.keeper.outlet import Outlet
 
 _CHUNK_BYTES = 256 * 1024
 _WINDOW_BYTES = 512 * 1024
@@ -38,7 +38,6 @@ class Held:
         self._files = files
         self._size = self._hooks_size = 0
         self._written: set[str] = set()
-        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._messages: deque[bytes] = deque(maxlen=_MESSAGES_RECALLED if terminal else 0)
         self._has_keys = False
         self.may_go_on = threading.Event()
@@ -77,6 +76,9 @@ class Held:
                 for descriptor in theirs:
                     os.close(descriptor)
             closed_on_failure.pop_all()
+        for descriptor in (self._input, self._output):
+            os.set_blocking(descriptor, False)
+        self._outbox = Outlet(partial(os.write, self._input))
         files.record(Started(self._process.pid, time.time(), cwd))
 
     def write(self, key: str, data: bytes) -> bool:
@@ -116,7 +118,6 @@ class Held:
         awaited_at = 0
         ended, signal_end = os.pipe()
         threading.Thread(target=self._await_exit, args=(signal_end,), daemon=True).start()
-        threading.Thread(target=self._feed, daemon=True).start()
         with selectors.DefaultSelector() as selector:
             selector.register(self._output, selectors.EVENT_READ)
             selector.register(ended, selectors.EVENT_READ)
@@ -125,34 +126,28 @@ class Held:
             while ended not in (ready := {key.fd for key, _ in selector.select()}):
                 if ready != {self._output}:
                     self._copy_hooks(on_change)
-                if self._output in ready and not self._copy_chunk(on_change):
+                if self._output in ready and self._copy_chunk(on_change) == 0:
                     selector.unregister(self._output)
                 if self._terminal is None and self._size >= awaited_at + _WINDOW_BYTES:
                     awaited_at = self._size
                     await_reader()
         # A terminal's last bytes may still be on their way. A read waits for them; epoll does not.
-        os.set_blocking(self._output, False)
         for _ in range(_CHUNKS_AFTER_EXIT):
             if not self._copy_chunk(on_change):
                 break
         self._copy_hooks(on_change)
         with self._lock:
             self._ended = True
-            self._outbox.put(None)
+            self._outbox.close()
         outcome = Exit(self._process.wait(), self._unread_input())
         _despite_a_full_disk(partial(self._files.record, outcome))
-        for descriptor in (ended, self._output, *([self._hooks.bell] if self._hooks else [])):
+        bells = [self._hooks.bell] if self._hooks else []
+        for descriptor in (ended, self._input, self._output, *bells):
             os.close(descriptor)
 
     def _await_exit(self, signal_end: int) -> None:
         self._process.wait()
         os.close(signal_end)
-
-    def _feed(self) -> None:
-        with suppress(OSError), open(self._input, "wb") as pipe:  # noqa: PTH123
-            while (data := self._outbox.get()) is not None:
-                pipe.write(data)
-                pipe.flush()
 
     def _copy_hooks(self, on_change: Callable[[], None]) -> None:
         if lines := self._hooks.take() if self._hooks else b"":
@@ -162,14 +157,16 @@ class Held:
                 self._hooks_size, lines = self._hooks_size + written, lines[written:]
             on_change()
 
-    def _copy_chunk(self, on_change: Callable[[], None]) -> bool:
-        """False if there was nothing to read."""
+    def _copy_chunk(self, on_change: Callable[[], None]) -> int | None:
+        """How much it was: 0 at the output's end, and None if there is nothing now."""
         try:
             data = os.read(self._output, _CHUNK_BYTES)
+        except BlockingIOError:
+            return None
         except OSError:
             data = b""
-        if not data:
-            return False
+        if not (length := len(data)):
+            return 0
         while data:
             written = _despite_a_full_disk(partial(self._files.append, self._size, data)) or 0
             self._size, data = self._size + written, data[written:]
@@ -184,7 +181,7 @@ class Held:
         with self._lock:
             while self._watchers:
                 self._watchers.pop()(self._size)
-        return True
+        return length
 
     def _unread_input(self) -> str:
         if self._terminal is None:
