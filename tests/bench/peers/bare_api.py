@@ -1,4 +1,4 @@
-"""The least that a FastAPI server with durable writes and a terminal can be. It is run as a program."""
+"""The least that a FastAPI server with durable writes and a terminal can be, as a program."""
 
 import asyncio
 import os

@@ -3,10 +3,11 @@
 import itertools
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 from websockets.sync.client import connect
 
 from tests.bench.figures import BODY, TITLE, median_ms
@@ -42,6 +43,21 @@ class BareApi(Product):
 
     def fill(self, project, count):
         return None
+
+
+def libraries_mib(bare):
+    """The bare API, and a runner and a keeper that have only imported their libraries."""
+    runners = "asyncio, sqlite3, httpx2, httpcore2, anyio, psutil, pydantic.main, websockets.client"
+    bare.launch()
+    with ExitStack() as stack:
+        stack.callback(bare.stop)
+        processes = [bare.server]
+        for names in (runners, "json, socket, subprocess, pathlib"):
+            command = [sys.executable, "-uc", f"import sys, {names}; print(); sys.stdin.read()"]
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            stack.enter_context(process).stdout.readline()
+            processes.append(process)
+        return sum(psutil.Process(one.pid).memory_full_info().pss for one in processes) / 2**20
 
 
 def python_start():

@@ -69,6 +69,9 @@ def report(folder, peers=(), keys=(), large=10_000):
     for row in chosen:
         if floor := OF_THE_BARE_API.get(row.key):
             _line(f"Bare FastAPI and uvicorn: {floor}", amount(measured[row.key][bare], row.unit))
+    if "memory" in measured:
+        libraries = amount(floors.libraries_mib(bare), "MiB")
+        _line("Its memory with two Pythons that only import the runner's libraries", libraries)
     worktree = floors.worktree_add(repository_of(20, folder / "floor"))
     _line("`git worktree add`, 20 files", amount(worktree, "ms"))
     print("\nMedians of samples that were taken in turns. Those in bold miss their goal.")
