@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -73,6 +74,10 @@ def test_damage_is_reported_with_a_way_back_that_loses_no_work(towline, repo):
     towline.reach(merged, "merged")
     later = towline.worktree(towline.work_on("echo later > later.txt"))
     assert "no backup" in towline.fails("backup", "restore", "yesterday")
+    spoiled = towline.json("backup", "create")
+    Path(spoiled["path"], "towline.db.gz").write_bytes(b"not gzip")
+    assert "is damaged" in towline.fails("backup", "restore", spoiled["name"])
+    shutil.rmtree(spoiled["path"])
     assert towline.server.poll() is None
     towline.down()
 

@@ -44,18 +44,11 @@ def restore(home: Home, name: str) -> Copy:
     """Returns what was put aside."""
     if name not in [one.name for one in backups.listed(home)]:
         raise Refusal("not_found", f'There is no backup "{name}". See `towline backup list`.')
+    backup = backups.folder_of(home) / name
+    with backups.working(home) as scratch:  # A trial, so that a damaged backup stops no server.
+        _unpack(home, backup, scratch)
     with _replacing(home) as new:
-        backup = backups.folder_of(home) / name
-        try:
-            for packed in backup.glob("*.gz"):
-                with gzip.open(packed) as source, (new / packed.stem).open("wb") as plain:
-                    shutil.copyfileobj(source, plain)
-            damage = damage_in(new / home.database.name, was_made=True, thorough=True)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            damage = str(error)
-        if damage:
-            advice = "Nothing was changed, but the server is stopped. Try another."
-            raise Refusal("backup_damaged", f"The backup {name} is damaged: {damage}. {advice}")
+        _unpack(home, backup, new)
         backups.link_blobs(backup / "blobs", new / "blobs")
         with closing(SqliteTable(new / home.database.name)) as table:
             upgrade(table, lambda _: None)
@@ -69,6 +62,19 @@ def start_over(home: Home) -> Copy:
     with _replacing(home) as new, closing(SqliteTable(new / home.database.name)) as table:
         upgrade(table, lambda _: None)
     return backups.listed(home)[0]
+
+
+def _unpack(home: Home, backup: Path, folder: Path) -> None:
+    try:
+        for packed in backup.glob("*.gz"):
+            with gzip.open(packed) as source, (folder / packed.stem).open("wb") as plain:
+                shutil.copyfileobj(source, plain)
+        damage = damage_in(folder / home.database.name, was_made=True, thorough=True)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        damage = str(error)
+    if damage:
+        advice = "Nothing was changed. Try another."
+        raise Refusal("backup_damaged", f"The backup {backup.name} is damaged: {damage}. {advice}")
 
 
 @contextmanager
