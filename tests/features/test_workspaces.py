@@ -111,3 +111,5 @@ def test_a_warm_worktree_is_not_kept_in_the_name_of_someone_who_has_left(team):
     assert asked_by() == leaver.id
     team.delete(f"users/{leaver.id}").raise_for_status()
     assert asked_by() is None
+    team.patch("projects/APP", json={"forge": "local"}).raise_for_status()
+    assert asked_by() == team.id

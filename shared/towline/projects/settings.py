@@ -87,7 +87,7 @@ def change_settings(tx: Transaction, key: str, settings: ProjectSettings) -> Pro
         value = find_persona(tx, value).id if name == "persona" else value
         if name == "permissions" or (name == "persona" and value != project.persona):
             project.permissions_by = tx.actor
-        if name in ("warm_worktree", "base"):
+        if name in ("warm_worktree", "base", "forge"):
             project.warm_by = tx.actor
         setattr(project, name, value)
     tx.put(project)
