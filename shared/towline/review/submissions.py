@@ -177,7 +177,7 @@ def _deliver(tx: Transaction, attempt: Attempt, submission: Submission) -> JobVi
     body = "\n\n".join(filter(None, parts))
     ask = "Deal with each point, and say so if you disagree with one."
     if submission.via:
-        text = quoted(f"The user passes on a review of your changes by {submission.via}.", body)
+        text = quoted(f"The user passes on a review of your changes ({submission.via}).", body)
         text = f"{text}\n\nMend what it rightly finds, and say where you disagree."
     else:
         text = f"Here is a review of your changes. {ask}\n\n{body}"
