@@ -1,6 +1,7 @@
 """The least that a FastAPI server with durable writes and a terminal can be, as a program."""
 
 import asyncio
+import html
 import os
 import pty
 import sqlite3
@@ -8,6 +9,7 @@ import sys
 
 import uvicorn
 from fastapi import FastAPI, WebSocket
+from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 app = FastAPI()
@@ -27,6 +29,11 @@ class Ticket(BaseModel):
 @app.get("/api/health")
 async def health() -> bool:
     return True
+
+
+@app.get("/")
+async def page(title: str) -> HTMLResponse:
+    return HTMLResponse(f"<div id=root>{html.escape(title)}</div>")
 
 
 @app.post("/api/tickets")

@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import psutil
 from websockets.sync.client import connect
@@ -37,6 +38,9 @@ class BareApi(Product):
     def terminal(self, project):
         with connect(f"ws://127.0.0.1:{self.port}/terminal", proxy=None, compression=None) as ws:
             yield SimpleNamespace(send=ws.send, receive=lambda: ws.recv(30).decode())
+
+    def board_path(self, project):
+        return f"/?title={quote(TITLE)}"
 
     def add_project(self, repository):
         return None

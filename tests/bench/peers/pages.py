@@ -55,7 +55,7 @@ def first_load(field):
 def change_to_card(field):
     boards, titles = field.boards(SMALL), (f"Change {n}." for n in itertools.count())
     with chromium() as browser:
-        pages = {product: _page(browser, product) for product in field.having("board_path")}
+        pages = {product: _page(browser, product) for product in field.having("rename")}
         for product, page in pages.items():
             _open_board(page, product, boards)
             page.wait_for_timeout(1500)

@@ -42,6 +42,7 @@ ROWS = [
     Row("hook", "An agent's hook", measures.hook, "ms", 30),
 ]
 OF_THE_BARE_API = {
+    "cards": "browser to a page with one title, and no script",
     "create": "a POST that makes one synced SQLite commit",
     "launch": "launch to first answer",
     "memory": "idle memory (PSS)",
