@@ -39,11 +39,15 @@ class Connection:
         return self.call("POST", path, {k: v for k, v in body.items() if v is not None})
 
     def each(self, path: str) -> Iterator[Json]:
+        for page in self.pages(path):
+            yield from page
+
+    def pages(self, path: str) -> Iterator[list[Json]]:
         page = self.get(path)
-        yield from page["items"]
+        yield page["items"]
         while page["next"]:
             page = self.get(with_query(path, after=page["next"]))
-            yield from page["items"]
+            yield page["items"]
 
     def call(self, method: str, path: str, body: Json | None = None) -> Any:
         """A call whose answer is lost is repeated under the same key, and so happens once."""

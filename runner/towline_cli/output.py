@@ -47,6 +47,21 @@ def show(value: T, as_json: bool, render: Callable[[T], str], *, paged: bool = F
         (screen.page if paged else print)(inert(text))
 
 
+def show_pages(
+    pages: Iterable[list[Json]], as_json: bool, render: Callable[[list[Json]], str]
+) -> None:
+    """As one list. Its JSON is made a page at a time, while the server makes the next."""
+    if not as_json:
+        return show([item for page in pages for item in page], as_json, render)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as encoder:
+        parts = list(encoder.map(lambda page: json.dumps(page)[1:-1], filter(None, pages)))
+    screen.erase_progress()
+    print(end="[")
+    print(*parts, sep=", ", end="]\n")
+
+
 def note(text: str) -> None:
     """Progress and asides, kept out of what a script reads."""
     screen.erase_progress()

@@ -12,7 +12,7 @@ from towline_cli.commands.project import chosen_projects, one_project, project_o
 from towline_cli.commands.ticket_options import keys_argument
 from towline_cli.commands.ticket_text import describe_comments, describe_ticket, headline, listing
 from towline_cli.editor import as_draft, edited, title_and_body
-from towline_cli.output import Json, json_option, key_argument, show, words
+from towline_cli.output import Json, json_option, key_argument, show, show_pages, words
 from towline_cli.screen import is_interactive
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
@@ -88,8 +88,8 @@ def list_tickets(project: str | None, as_json: bool, **wanted: object) -> None:
     paths = (f"projects/{segment(key)}/{form}" for key in chosen_projects(client, project))
     is_filtered = any(value not in (None, ()) for value in wanted.values())
     none = "No tickets yet. Add one with `towline ticket add TITLE`."
-    show(
-        [ticket for path in paths for ticket in client.each(with_query(path, **wanted))],
+    show_pages(
+        (page for path in paths for page in client.pages(with_query(path, **wanted))),
         as_json,
         lambda tickets: listing(tickets) or ("No ticket matches." if is_filtered else none),
     )
