@@ -30,14 +30,18 @@ _Feed = queue.SimpleQueue[list[Change] | None]
 class Background:
     def __init__(self) -> None:
         self._to_publish, self._to_deliver = _Feed(), _Feed()
+        self._published_kinds: frozenset[str] | None = None
+        """Unknown until the features are imported. Other kinds need wake no thread."""
         self.slow_tasks = ThreadPoolExecutor(_SLOW_TASKS_AT_ONCE, "slow-task")
         self._look_again = threading.Event()
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
 
     def on_commit(self, changes: list[Change]) -> None:
-        self._to_publish.put(changes)
-        if any(row.kind == Delivery.kind for row, _ in changes):
+        kinds = {row.kind for row, _ in changes}
+        if self._published_kinds is None or kinds & self._published_kinds:
+            self._to_publish.put(changes)
+        if Delivery.kind in kinds:
             self._to_deliver.put(changes)
         for row, deleted in changes:
             if row.due_at is not None and not deleted:
@@ -60,9 +64,10 @@ class Background:
 
     def _run(self, services: Services, tidy: Callable[[float], None]) -> None:
         self._stopping.wait(_HEAD_START_SECONDS)
-        from towline.live.publish import publish
+        from towline.live.publish import PUBLISHED_KINDS, publish
         from towline.notifications.delivery import deliver
 
+        self._published_kinds = PUBLISHED_KINDS
         # Each has a thread, so that a slow chat service holds up no live update.
         feeds = {publish: self._to_publish, deliver: self._to_deliver}
         threads = [_begin("notify", _notify, services, *work) for work in feeds.items()]
