@@ -52,7 +52,8 @@ def show_pages(
 ) -> None:
     """As one list. Its JSON is made a page at a time, while the server makes the next."""
     if not as_json:
-        return show([item for page in pages for item in page], as_json, render)
+        show([item for page in pages for item in page], as_json, render)
+        return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as encoder:
