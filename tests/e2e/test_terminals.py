@@ -196,5 +196,5 @@ def test_terminals_that_have_ended_leave_no_handles_or_memory(towline):
     memory = sum(process.memory_info().rss for process in processes)
     use_shells(20)
     until(lambda: all(now.num_fds() <= then for now, then in zip(processes, handles, strict=True)))
-    until(lambda: processes[1].num_threads() == 2)
+    until(lambda: processes[1].num_threads() == 1)
     assert sum(process.memory_info().rss for process in processes) < memory + 5 * 1024**2
