@@ -68,6 +68,7 @@ def test_the_teams_server_replaces_the_agents_own_and_a_secret_is_used_by_name(
     assert "key=[secret:NPM]" in agent.last_request(), towline.cli("logs", session.key)
     assert "delete_all" not in agent.last_request()
 
+    until(lambda: towline.get("runners")[0]["secrets"] == ["NPM"])
     command = {"command": "echo sent $NPM", "secrets": ["NPM"]}
     file = {"path": ".npmrc", "content": "token={{secret.NPM}}"}
     for tool, given, result in (
