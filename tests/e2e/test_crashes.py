@@ -121,7 +121,7 @@ def test_an_agent_whose_keeper_dies_is_ended_and_shown_as_cut_off(towline):
     assert "cut off" in towline.reach(key, "interrupted")["detail"]
     assert towline.agent_processes() == []
     # A runner that was killed meanwhile would have taken this for a person's Stop.
-    (launch,) = towline.home.glob("runner/sessions/*/1")
+    (launch,) = towline.base.glob("runner/sessions/*/1")
     assert not LaunchFiles(launch).stop_requested.exists()
     towline.work_on("true")
 

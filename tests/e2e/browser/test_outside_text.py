@@ -36,7 +36,7 @@ def test_markup_from_anywhere_is_shown_and_never_run(claude, towline, page):
     key = towline.add_ticket(MARKUP, MARKDOWN)
     assert_inert(page)
 
-    page.locator(f"[data-card={key}]").get_by_role("link").click()
+    page.locator(f"[data-card={key}]").get_by_role("link").first.click()
     prose = page.locator(".prose")
     expect(prose).to_contain_text("script link")
     assert prose.locator("a").evaluate_all("links => links.map(link => link.href)") == [

@@ -19,7 +19,7 @@ def test_a_conflict_is_shown_and_handed_to_the_agent(towline, repo, phone):
     commit(repo, {"app.txt": "theirs\ntwo\n"})
     phone.get_by_role("tab", name="In progress").tap()
     check_fit(phone)
-    phone.locator(f"[data-card={key}]").get_by_role("link").tap()
+    phone.locator(f"[data-card={key}]").get_by_role("link", name="A ticket").tap()
     expect(phone.get_by_role("log", name="Terminal")).to_contain_text("Edited the first line")
     expect(phone.get_by_role("button", name="Update from main")).to_be_visible()
     phone.get_by_role("tab", name="Changes").tap()
