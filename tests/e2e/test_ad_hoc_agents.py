@@ -78,6 +78,7 @@ def test_a_swarm_shares_each_worktree_and_nothing_goes_from_under_an_agent(towli
     assert towline.json("clean", "app-3") == ["APP-3"]
     towline.cli("spawn", "--worktree", "APP-5", "--command", " echo {{as}} typed > ran; cat ")
     until(lambda: (third / "ran").exists() and (third / "ran").read_text() == "{{as}} typed\n")
+    until(lambda: towline.get("tickets/APP-7")["sides"])
     until(lambda: towline.get("tickets/APP-7")["sides"][0]["state"]["status"] == "working")
     assert towline.json("session", "clean") == ["APP-6"]
     assert towline.json("session", "clean", "--all") == ["APP-7", "APP-5"]

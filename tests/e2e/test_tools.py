@@ -24,7 +24,7 @@ def test_claude_plays_its_persona_calls_tools_and_hears_the_answer(towline, clau
     )
     key = towline.add_ticket("Plan the move")
     towline.cli("start", key, "--persona", "PM")
-    until(lambda: towline.entries(key)[-1] == ("agent", "Asked"), timeout=60)
+    until(lambda: towline.entries(key)[-1:] == [("agent", "Asked")], timeout=60)
     assert towline.reach(key, "needs_you")["detail"] == "Which day?"
     assert [t["title"] for t in towline.json("ticket", "list")][1:] == ["Pack", "Drive"]
     assert "PM on APP-1, for " in towline.cli("ticket", "comments", key)
