@@ -10,6 +10,7 @@ import pytest
 from tests.support.proxy import Proxy
 from tests.support.repos import git, write_script
 from tests.support.waiting import until
+from tests.support.workflows import node
 from towline_runner.keeper.files import LaunchFiles
 
 
@@ -124,6 +125,27 @@ def test_an_agent_whose_keeper_dies_is_ended_and_shown_as_cut_off(towline):
     (launch,) = towline.base.glob("runner/sessions/*/1")
     assert not LaunchFiles(launch).stop_requested.exists()
     towline.work_on("true")
+
+
+def test_a_nudge_goes_before_the_message_that_a_cut_off_turn_has_left_waiting(towline, claude):
+    claude.on("Build it", {"text": "Building", "hold_until": str(towline.root / "never")})
+    claude.on(
+        "is stuck", {"tool": "submit_outcome", "input": {"outcome": "done"}}, {"text": "Built"}
+    )
+    claude.on("And tidy up", {"text": "Tidied"})
+    nodes = {"on": node("on.manual", "work"), "work": node("agent.step", prompt="Build it")}
+    towline.api.put("workflows/APP.build", json={"document": {"nodes": nodes}}).raise_for_status()
+    towline.api.patch("workflows/APP.build", json={"enabled": True}).raise_for_status()
+    run = towline.post("workflows/APP.build/runs", ticket=(key := towline.add_ticket()))
+    until(claude.is_in_a_turn, 60)
+    towline.cli("send", key, "And tidy up")
+    until(lambda: towline.get(f"tickets/{key}")["session"]["state"]["queued_messages"])
+
+    towline.keeper_process().kill()
+    until(lambda: towline.get(f"workflow-runs/{run['id']}")["state"] == "done", 60)
+    # Behind that message, a second cut would have left it waiting beside the next nudge.
+    _, nudge, message = (text for kind, text in towline.entries(key) if kind == "user")
+    assert ("cut off in mid-turn" in nudge, message) == (True, "And tidy up")
 
 
 def test_a_turn_that_ends_while_the_link_is_cut_arrives_once_and_frees_its_slot(

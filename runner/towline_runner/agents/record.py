@@ -62,6 +62,8 @@ class Attachment(Model):
 class Message(Model):
     text: str
     images: list[Attachment] = []
+    is_task: bool = False
+    """It has the agent do a workflow's step."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ handlers = Handlers()
 @handlers.of(commands.Send)
 async def send(given: Given, order: commands.Send) -> Conclusion:
     await given.attempt.wake()
+    if order.is_nudge:
+        return partial(given.attempt.session.nudge, order.text)
     return partial(given.attempt.session.say, order.text, order.images)
 
 

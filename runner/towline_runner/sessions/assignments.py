@@ -53,6 +53,16 @@ class Assignments(Unattended):
             record.has_ticket = True
             self._give(order.task if knows_ticket else prompt)
 
+    def nudge(self, text: str) -> None:
+        """It goes first, in one turn with any task that waits, or the step could be done twice."""
+        record = self.record
+        with self.saving():
+            tasks = [one.text for one in record.waiting if one.is_task]
+            others = [one for one in record.waiting if not one.is_task]
+            record.waiting = [Message(text="\n\n".join([*tasks, text]), is_task=True), *others]
+            self._hand_over()
+        self._poke()
+
     def restart(self) -> None:
         """Its process must have ended."""
         record = self.record
@@ -88,7 +98,7 @@ class Assignments(Unattended):
 
     def _give(self, text: str) -> None:
         record = self.record
-        record.waiting.append(Message(text=text))
+        record.waiting.append(Message(text=text, is_task=True))
         # Until it has a worktree, whatever is making that has a slot for it.
         if record.worktree and not self._shop.slots.take_if_free(record.id):
             record.awaits_slot = True

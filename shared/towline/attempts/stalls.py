@@ -75,7 +75,7 @@ def nudge(tx: Transaction, attempt: Attempt, assignment: Assignment, text: str =
         text = f"{stuck}Your outcome stands. Finish what you were asked since, and end your turn."
     else:
         text = f"{text or f'{stuck}Go on with your task.'}\n\n{how_to_finish(assignment.outcomes)}"
-    command(tx, attempt, Send(text=text), "working")
+    command(tx, attempt, Send(text=text, is_nudge=True), "working")
 
 
 def restart(tx: Transaction, attempt: Attempt, assignment: Assignment) -> None:

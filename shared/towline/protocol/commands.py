@@ -78,6 +78,8 @@ class Send(Model):
     type: Literal["send"] = "send"
     text: str
     images: list[Image] = []
+    is_nudge: bool = False
+    """It has a stuck agent go on with its step."""
 
 
 class Unsend(Model):

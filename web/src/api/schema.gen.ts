@@ -10903,6 +10903,11 @@ export interface components {
              * @default []
              */
             images: components["schemas"]["Image"][];
+            /**
+             * Is Nudge
+             * @default false
+             */
+            is_nudge: boolean;
         };
         /** Series */
         Series: {
