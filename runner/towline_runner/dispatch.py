@@ -1,12 +1,14 @@
 """Takes each command once, and runs those of one attempt in order."""
 
 import logging
+from collections import deque
 from contextlib import nullcontext
 from weakref import WeakValueDictionary
 
 from pydantic import ValidationError
 
 from towline.protocol import commands
+from towline.protocol.base import Failure
 from towline.protocol.commands import Command
 from towline.protocol.correlation import correlated
 from towline.protocol.names import vet
@@ -58,6 +60,11 @@ HANDLERS = {
 }
 """For every order but Start, which makes the attempt that the others work on."""
 
+_DONE_BEFORE = Failure(
+    code="done_before",
+    message="This came back with an import or a backup. The runner had it before, so it is not redone.",
+)
+
 
 class Dispatcher:
     def __init__(self, shop: Workshop, repositories: Repositories) -> None:
@@ -67,6 +74,7 @@ class Dispatcher:
         self._attempts: WeakValueDictionary[str, Attempt] = WeakValueDictionary()
         self._going_on: set[Attempt] = set()
         """A task may hold only a part of one, and a second copy would then work beside it."""
+        self._listed_again = deque[str](maxlen=1000)
 
     def resume(self) -> None:
         """Go on with whatever the last runner left unfinished."""
@@ -81,6 +89,14 @@ class Dispatcher:
             for command in given:
                 if self._shop.ledger.take(command):
                     self._dispatch(command)
+                elif self._shop.ledger.has_told_of(command):
+                    self._answer_again(command)
+
+    def _answer_again(self, command: Command) -> None:
+        """One listing may be older than the answer. A second shows that the server has lost it."""
+        self._listed_again.append(command.id)
+        if self._listed_again.count(command.id) == 2:
+            self._shop.ledger.finish(command, _DONE_BEFORE)
 
     def _dispatch(self, command: Command) -> None:
         """The tasks that this makes begin after the caller's transaction has committed."""

@@ -22,6 +22,7 @@ from towline_runner.documents.files import write_file
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.keeper.client import KeeperClient
+from towline_runner.ledger import ledger
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.machine.settings import allow_repository, create_settings, set_sharing
 from towline_runner.project.repositories import Repositories
@@ -170,6 +171,31 @@ class Machine:
 def machine(tmp_path, monkeypatch):
     use_scratch_home(monkeypatch, tmp_path / "home")
     return Machine(tmp_path.resolve())
+
+
+def test_an_order_that_an_old_export_brings_back_is_answered_and_not_repeated(machine, monkeypatch):
+    order = machine.orders["stop"]
+    command = Command(id="old", attempt="first", number=1, order=order, by="owner")
+
+    def answers():
+        done = (one for one in machine.facts("command_done") if one.command == "old")
+        return [one.failure and one.failure.code for one in done]
+
+    async def story():
+        machine.dispatcher.take([command])
+        await machine.until(answers)
+        for _ in range(3):
+            machine.dispatcher.take([command])
+        assert answers() == [None]
+        machine.ledger.drop_reports(through=10**6)
+        monkeypatch.setattr(ledger, "_JOURNAL_SECONDS", -1)
+        machine.ledger.forget_old_commands()
+        machine.dispatcher.take([command])
+        assert (answers(), machine.ledger.unfinished()) == ([], [])
+        machine.dispatcher.take([command])
+        assert answers() == ["done_before"]
+
+    machine.run(story)
 
 
 def test_a_person_it_is_not_shared_with_only_reads_diffs_and_edits_documents(machine):

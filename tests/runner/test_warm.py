@@ -159,6 +159,22 @@ def test_a_stale_one_is_not_handed_out_and_is_cleaned_up_and_replaced(machine):
             assert await machine.take() is None
         assert [await machine.ready(after=path)] == machine.folders
         assert (cleaned.read_text(), machine.saved()) == ("once\n" * 3, [])
+        assert list(machine.shop.ledger.past(WarmRecord)) == []
+
+    machine.run(story)
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "is_saved"), [("echo mine > a.txt", True), ("rm a.txt; date > built", False)]
+)
+def test_an_edit_during_the_cleanup_of_a_stale_one_is_saved(machine, meanwhile, is_saved):
+    async def story():
+        machine.set_up(f'setup = "date > made"\ncleanup = "{meanwhile}"')
+        path = await machine.ready()
+        commit(machine.repo, {"new.txt": ""})
+        assert [await machine.ready(after=path)] == machine.folders
+        saved = [git(machine.repo, "show", f"{ref}:a.txt") for ref in machine.saved()]
+        assert saved == ["mine"] * is_saved
 
     machine.run(story)
 
@@ -289,7 +305,7 @@ def test_work_in_one_that_was_half_handed_over_is_saved_and_kept_as_abandoned_wo
         assert git(machine.repo, "branch") == "* main"
         assert git(machine.repo, "show", f"refs/towline/{path.name}/saved:new.txt") == "mine"
         await machine.ready()
-        (await machine.take()).record.save(machine.shop, live=False)
+        (await machine.take()).record.close(machine.shop)
         rules = ExpireStorage(trash_seconds=None, merged_seconds=None, abandoned_seconds=10**6)
         assert retentions(machine.shop.ledger, rules) == {machine.repo: {path.name: 10**6}}
 

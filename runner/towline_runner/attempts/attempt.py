@@ -99,7 +99,7 @@ class Attempt:
             with ledger.transaction():
                 self.adopt(worktree)
                 if warm := self._beginning.warm:
-                    warm.record.save(self.shop, live=False)
+                    warm.record.close(self.shop)
                 if not self._beginning.called_off:
                     self.preparation.begin(worktree, warm.done if warm else None)
 

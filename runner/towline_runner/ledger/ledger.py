@@ -5,6 +5,7 @@ It is used from the event loop alone, and no transaction spans an `await`.
 """
 
 import asyncio
+import math
 import secrets
 import sqlite3
 import time
@@ -34,6 +35,7 @@ PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON;
 BEGIN;
 CREATE TABLE IF NOT EXISTS identity (spool TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS journal (id TEXT PRIMARY KEY, command TEXT, taken_at REAL NOT NULL);
+CREATE INDEX IF NOT EXISTS unfinished ON journal (id) WHERE command NOT NULL;
 CREATE TABLE IF NOT EXISTS spool (number INTEGER PRIMARY KEY AUTOINCREMENT, report TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS records (
     kind TEXT, id TEXT, live INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (kind, id)
@@ -75,9 +77,16 @@ class Ledger:
             yield
 
     def take(self, command: Command) -> bool:
-        """Journal a command before acting on it. False if it has been taken before."""
+        """Journal a command before acting on it. False if it has been taken before.
+
+        A numbered one is never forgotten, since an import of any age may bring it back.
+        """
         sql = "INSERT INTO journal VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        values = (command.id, command.model_dump_json(), time.time())
+        values = (
+            command.id,
+            command.model_dump_json(),
+            math.inf if command.number else time.time(),
+        )
         return self._db.execute(sql, values).rowcount == 1
 
     def finish(self, command: Command, failure: Failure | None) -> None:
@@ -92,6 +101,10 @@ class Ledger:
 
     def unfinished_ids(self) -> set[str]:
         return {id for (id,) in self._db.execute("SELECT id FROM journal WHERE command NOT NULL")}
+
+    def has_told_of(self, command: Command) -> bool:
+        """It is finished, and the API has had every report."""
+        return not self.has_reports_after(0) and command.id not in self.unfinished_ids()
 
     def forget_old_commands(self) -> None:
         """With the spool empty, the API has heard of every finished one, and gives none again."""
@@ -133,6 +146,10 @@ class Ledger:
         """Live records are the ones to take up again after a restart."""
         values = (type(record).__name__, record_id, live, _checked(record))
         self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", values)
+
+    def forget(self, record_id: str, model: type[BaseModel]) -> None:
+        sql = "DELETE FROM records WHERE kind = ? AND id = ?"
+        self._db.execute(sql, (model.__name__, record_id))
 
     def load(self, model: type[M], record_id: str) -> M | None:
         sql = "SELECT body FROM records WHERE kind = ? AND id = ?"

@@ -53,8 +53,15 @@ class WarmRecord(Model):
         worktree = Worktree(plan.repository, path, name, branch, wish.base, plan.commit)
         return cls(project=wish.project, worktree=worktree)
 
-    def save(self, shop: Workshop, *, live: bool = True) -> None:
-        shop.ledger.save(self.worktree.name, self, live=live)
+    def save(self, shop: Workshop) -> None:
+        shop.ledger.save(self.worktree.name, self, live=True)
+
+    def close(self, shop: Workshop) -> None:
+        """It stays if it names a snapshot."""
+        if self.holds_work:
+            shop.ledger.save(self.worktree.name, self)
+        else:
+            shop.ledger.forget(self.worktree.name, WarmRecord)
 
     @property
     def promised_branch(self) -> str:
@@ -88,7 +95,11 @@ async def put_away(shop: Workshop, record: WarmRecord, *, is_touched: bool = Fal
     """One in which someone may have worked is saved, as an attempt's is."""
     worktree, branch = record.worktree, record.promised_branch
     await asyncio.to_thread(end_processes, shop.home.sessions / worktree.name)
-    if record.holds_work or await asyncio.to_thread(_may_hold_work, record, is_touched=is_touched):
+    must_save = record.holds_work or await asyncio.to_thread(_may_hold_work, record, is_touched)
+    if not must_save and record.cleanup:
+        await _clean_up(shop, record)
+        must_save = await asyncio.to_thread(_has_new_edits, record)
+    if must_save:
         record.holds_work = True  # Half a removal would no longer show it.
         record.worktree = worktree = replace(worktree, branch=branch or worktree.branch)
         record.save(shop)
@@ -99,14 +110,13 @@ async def put_away(shop: Workshop, record: WarmRecord, *, is_touched: bool = Fal
 
         await asyncio.to_thread(remove_worktree, worktree, shop.home.trash, clean_up)
     else:
-        record.ready_at = None  # Neither a cleanup's changes nor half a deletion are work.
+        record.ready_at = None  # Half a deletion is no work.
         record.save(shop)
-        await _clean_up(shop, record)
         await asyncio.to_thread(_discard, worktree, branch)
-    record.save(shop, live=False)
+    record.close(shop)
 
 
-def _may_hold_work(record: WarmRecord, *, is_touched: bool) -> bool:
+def _may_hold_work(record: WarmRecord, is_touched: bool) -> bool:
     worktree, path = record.worktree, record.worktree.path
     if record.ready_at is None:
         return False
@@ -117,6 +127,20 @@ def _may_hold_work(record: WarmRecord, *, is_touched: bool) -> bool:
             or (git_dir(path) / "locked").exists()
             or Git(path).resolve("HEAD") != [worktree.first_commit]
         )
+    )
+
+
+@refusing_file_errors()
+def _has_new_edits(record: WarmRecord) -> bool:
+    """Someone may have begun during the cleanup, which itself deletes, or writes ignored files."""
+    worktree, since = record.worktree, record.ready_at
+    if since is None or not worktree_exists(worktree):
+        return False
+    git = Git(worktree.path)
+    edited = git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    files = (worktree.path / name for name in edited)
+    return git.resolve("HEAD") != [worktree.first_commit] or any(
+        file.exists() and file.stat().st_ctime > since for file in files
     )
 
 
