@@ -65,6 +65,13 @@ class DiskFull(Busy):
         super().__init__("The server's disk is full, so nothing was changed. Free some space.")
 
 
+class BlobsInUse(Busy):
+    code = "export_under_way"
+
+    def __init__(self) -> None:
+        super().__init__("Nothing is deleted while the team is being exported. Try again shortly.")
+
+
 class Damaged(Busy):
     """The fault is the store's, and no verdict on what was asked."""
 

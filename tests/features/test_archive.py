@@ -12,7 +12,16 @@ import pytest
 
 from tests.support.plane import Client, Person, Plane, Runner, Team
 from tests.support.waiting import until
-from tests.support.whole_team import SECRET, fill, lines_in, newcomer, picture, rows_of, towline
+from tests.support.whole_team import (
+    LONG,
+    SECRET,
+    fill,
+    lines_in,
+    newcomer,
+    picture,
+    rows_of,
+    towline,
+)
 from tests.support.workflows import later, runs
 from towline.archive import exporting, importing
 from towline.archive.kinds import record_types
@@ -327,3 +336,24 @@ def test_a_change_waits_for_an_export_but_not_for_one_that_has_died(team, small_
         later(team, 21)
         assert waiting.result() == "APP-1"
     assert [item["title"] for item in team.inbox()] == ["Due"]
+
+
+def test_a_document_that_is_erased_during_an_export_is_in_it_whole(
+    team, owner, tmp_path, small_steps
+):
+    team.do("documents", project="APP", title="Plan", text=LONG)
+    team.plane.tick()
+    (blob,) = team.store.blob_names()
+    team.store.write_blob("a", b"Comes first, and fills a piece")
+    piece, pieces = {"next": None}, []
+    while not pieces or piece["next"]:
+        pieces.append(piece := team.do("data/export", after=piece["next"]))
+        if piece["stage"] == "blobs" and team.get("documents/APP-D1").is_success:
+            team.patch("documents/APP-D1", json={"deleted": True})
+            team.delete("documents/APP-D1").raise_for_status()
+        later(team, 11)
+    assert team.store.read_blob(blob) is None
+
+    (file := tmp_path / "file").write_bytes(b"".join(b64decode(one["data"]) for one in pieces))
+    towline(owner, "import", file)
+    assert owner.read("documents/APP-D1/text")["text"] == LONG

@@ -1,5 +1,6 @@
 """A data folder's backups, and what becomes of a database that is damaged or too new."""
 
+import shutil
 import sqlite3
 import time
 from contextlib import closing, contextmanager
@@ -125,6 +126,20 @@ def test_a_restore_goes_back_and_can_itself_be_undone(home):
     assert titles(home) == []
     restoring.restore(home, aside.name)
     assert titles(home) == ["First", "Second"]
+
+
+def test_a_backup_has_the_blobs_that_are_deleted_while_it_is_made(home, monkeypatch):
+    copy = backups.databases.copy
+
+    def copy_and_delete(database, target):
+        copy(database, target)
+        shutil.rmtree(home.server / "blobs")
+
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(backups.databases, "copy", copy_and_delete)
+        made = backups.make(home)
+    restoring.restore(home, made.name)
+    assert titles(home) == ["First"]
 
 
 def test_a_restore_brings_back_no_revoked_token(home):

@@ -24,6 +24,8 @@ PUT_ASIDE = "put-aside"
 
 _KEPT = {1: 3, DAY: 7, 7 * DAY: 4}
 """Of those made by the clock: the newest in each of so many of the latest spans that have one."""
+_EARLIER_BLOBS = "earlier-blobs"
+"""Linked before the database is copied, for those that are deleted just after."""
 _STAMP = "%Y%m%d-%H%M%S"
 _NAME = re.compile(r"(\d{8}-\d{6})(?:-(.+))?")
 
@@ -55,6 +57,7 @@ def make(home: Home, reason: str = "", now: float | None = None) -> Copy:
     """The server may be running. A damaged database is refused, so it displaces no good backup."""
     with working(home) as scratch:
         taken = scratch / home.database.name
+        link_blobs(home.server / "blobs", scratch / _EARLIER_BLOBS)
         databases.copy(home.database, taken)
         if damage := databases.damage_in(taken, was_made=True, thorough=True):
             databases.mark_damaged(home.database)
@@ -89,7 +92,8 @@ def keep(
     for file in (*database, home.server / "key"):
         if file.exists():
             _compress(file, whole / f"{file.name}.gz")
-    link_blobs(home.server / "blobs", whole / "blobs")
+    for blobs in (home.server / "blobs", scratch / _EARLIER_BLOBS):
+        link_blobs(blobs, whole / "blobs")
     # Names are in the order of their making, even within a second or after a clock's step back.
     made_at = max([now or time.time(), *(one.made_at + 1 for one in listed(home))])
     name = "-".join(filter(None, (time.strftime(_STAMP, time.gmtime(made_at)), reason)))
@@ -112,15 +116,17 @@ def prune(home: Home) -> None:
 
 
 def link_blobs(source: Path, target: Path) -> None:
-    def link(blob: str, name: str) -> None:
-        with suppress(FileNotFoundError):  # It has just expired.
+    """Those that the target has stay. It passes over what is deleted meanwhile."""
+    for folder, _, names in os.walk(source):
+        (there := target / os.path.relpath(folder, source)).mkdir(parents=True, exist_ok=True)
+        for name in (name for name in names if not name.startswith(".")):
             try:
-                os.link(blob, name)
+                os.link(Path(folder, name), there / name)
+            except (FileExistsError, FileNotFoundError):
+                continue
             except OSError:  # Some file systems have no links.
-                shutil.copy2(blob, name)
-
-    if source.is_dir():
-        shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"), copy_function=link)
+                with suppress(FileNotFoundError):
+                    shutil.copy2(Path(folder, name), there / name)
 
 
 def sync(path: Path) -> None:

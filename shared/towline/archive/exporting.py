@@ -2,7 +2,7 @@
 
 The table gives no snapshot. So the team is held still while its records are read twice, and the
 file is good only if both readings agree: then there was a moment when all stood as it says.
-Blobs follow with the hold off, since none that a record names ever changes.
+Blobs follow with only their deletion held, since none that a record names ever changes.
 """
 
 import gzip
@@ -23,7 +23,7 @@ from towline.inbox.items import DISMISS, Request, open_item
 from towline.pulls.hooks import ForgeCalled
 from towline.runners.records import Runner
 from towline.store.blobs import PASSING
-from towline.store.holds import HOLD, Hold, refusal_for
+from towline.store.holds import BLOB_HOLD, HOLD, BlobHold, Hold, refusal_for
 from towline.store.migrations import newest_format
 from towline.store.records import DAY, Record, Ref, new_id
 from towline.store.store import Store
@@ -38,6 +38,7 @@ Stage = Literal["records", "check", "blobs", "done"]
 PIECE_BYTES = 8 * 1024 * 1024
 _PIECE_SECONDS = 3
 _HOLD_SECONDS = 20
+_BLOB_HOLD_SECONDS = 10 * 60
 _TRIES = 10
 _LAST = ("project", "tally")
 """Written in the second reading, so that an import shows no project before its tickets."""
@@ -84,13 +85,14 @@ class ExportPiece(View):
 def export_piece(store: Store, after: str | None) -> ExportPiece:
     missing = "That export is over a day old. Begin again."
     place = store.require(Place.at(after), missing) if after else store.transact(_begin)
-    if place.stage != "blobs":
-        store.transact(_hold)
+    store.transact(_hold_blobs if place.stage == "blobs" else _hold)
     piece = _Piece(store, place)
     piece.fill()
     if piece.starts_over:
         place = _from_the_top(store, place)
-    if place.stage != "done":
+    if place.stage == "done":
+        store.transact(release)
+    else:
         kept = {"id": new_id(), "version": 0, "expires_at": store.now + DAY}
         place = place.model_copy(update=kept)
         store.transact(lambda tx: tx.put(place.model_copy()))
@@ -105,6 +107,12 @@ def export_piece(store: Store, after: str | None) -> ExportPiece:
 
 
 def release(tx: Transaction) -> None:
+    _release_records(tx)
+    if hold := tx.get(BLOB_HOLD):
+        tx.delete(hold)
+
+
+def _release_records(tx: Transaction) -> None:
     if (hold := tx.get(HOLD)) and hold.reason == "export":
         tx.delete(hold)
 
@@ -135,6 +143,12 @@ def _hold(tx: Transaction) -> None:
         raise refusal_for(hold)
     hold.expires_at = tx.now + _HOLD_SECONDS
     tx.put(hold)
+    _hold_blobs(tx)
+
+
+def _hold_blobs(tx: Transaction) -> None:
+    tx.get(BLOB_HOLD)
+    tx.put(BlobHold(expires_at=tx.now + _BLOB_HOLD_SECONDS))
 
 
 def _from_the_top(store: Store, place: Place) -> Place:
@@ -184,7 +198,7 @@ class _Piece:
             self.starts_over = True
         else:
             place.stage = "blobs"
-            self._store.transact(release)
+            self._store.transact(_release_records)
 
     def _write_records(self, rows: list[Row]) -> None:
         counts = self._place.end.counts

@@ -23,7 +23,7 @@ STAYING = frozenset(
         *("device", "invitation", "connection", "receipt", "forge_device_code"),
         *("listener", "push_key", "delivery", "chat_line", "chat_asked"),
         *("forge_hook_delivery", "workflow_hook_delivery"),
-        *("hold", "export_place", "team_import"),
+        *("hold", "blob_hold", "export_place", "team_import"),
     }
 )
 """The kinds that are left out without a word."""

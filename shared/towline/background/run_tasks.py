@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from towline.errors import DiskFull
+from towline.errors import BlobsInUse, DiskFull
 from towline.inbox.answers import ItemAnswered
 from towline.inbox.items import Choice, Request, open_item
 from towline.protocol.correlation import correlated
@@ -26,7 +26,7 @@ EventT = TypeVar("EventT", bound=Event)
 LEASE_SECONDS = 60
 MAX_TRIES = 5
 _FRESH_SECONDS = 20
-_FULL_DISK_SECONDS = 10
+_PUT_OFF_SECONDS = 10
 _LONGEST_HELD_SECONDS = 120
 RETRY = Choice(id="retry", label="Try again")
 DROP = Choice(id="drop", label="Drop it")
@@ -98,7 +98,7 @@ def _handle(services: Services, store: Store, task: Task, subscribers: list[Subs
     def put_off(tx: Transaction, current: Task) -> None:
         """It is not the task's fault, and so costs it no try."""
         current.tries, current.claim = max(current.tries - 1, 0), None
-        current.due_at = tx.now + _FULL_DISK_SECONDS
+        current.due_at = tx.now + _PUT_OFF_SECONDS
         tx.put(current)
 
     details = {"event": task.event, "tries": task.tries}
@@ -107,6 +107,8 @@ def _handle(services: Services, store: Store, task: Task, subscribers: list[Subs
             conclusions = [begin(one) for one in subscribers]
             _unless_changed(store, task, finish)
             log.info("Handled an event", extra=details)
+        except BlobsInUse:
+            _unless_changed(store, task, put_off)
         except DiskFull:
             _unless_changed(store, task, put_off)
             raise

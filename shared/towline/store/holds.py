@@ -23,6 +23,19 @@ class Hold(Record):
 HOLD = Hold.at("team")
 
 
+class BlobHold(Record):
+    """No blob is deleted while it lasts: an export has read records that may name it."""
+
+    kind = "blob_hold"
+
+    @property
+    def ref(self) -> Ref["BlobHold"]:
+        return BLOB_HOLD
+
+
+BLOB_HOLD = BlobHold.at("team")
+
+
 def refusal_for(hold: Hold) -> WrongState:
     message = (
         "The team's data is being exported, and changes wait until that is done. Try again shortly."

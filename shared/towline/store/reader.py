@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from towline.errors import NotFound
+from towline.errors import BlobsInUse, NotFound
 from towline.store.blobs import PASSING, Blobs
+from towline.store.holds import BLOB_HOLD
 from towline.store.records import Partition, Record, Ref, Text
 from towline.store.table import Row, Table
 
@@ -93,6 +94,8 @@ class Reader:
         self._blobs.put(self._own(name), data)
 
     def delete_blobs(self, prefix: str) -> None:
+        if self.get(BLOB_HOLD):
+            raise BlobsInUse
         self._blobs.delete_all(self._own(prefix))
 
     def blob_names(self, after: str = "") -> Iterator[str]:
