@@ -4,6 +4,7 @@ from typing import get_type_hints
 import pytest
 
 from towline.background.run_tasks import LEASE_SECONDS, MAX_TRIES, OnDemand, Subscription
+from towline.store.sqlite import SqliteTable
 from towline.store.tasks import Event, Task
 from towline.tickets.edits import NewTicket, create_ticket
 from towline_functions.tick import subscriptions
@@ -92,3 +93,22 @@ def test_each_named_handler_exists_and_takes_its_event():
         if isinstance(handler, OnDemand):
             *_, taken, _ = get_type_hints(pkgutil.resolve_name(handler.function)).values()
             assert issubclass(event, taken), handler
+
+
+def test_only_the_logging_of_an_event_may_wait_for_the_next_sync(
+    plane, team, before_granting, monkeypatch
+):
+    plane.tick()
+    commit, unsynced, synced = SqliteTable.commit, set(), set()
+
+    def note(table, writes, *, redone_if_lost):
+        (unsynced if redone_if_lost else synced).update(write.row.kind for write in writes)
+        commit(table, writes)
+
+    monkeypatch.setattr(SqliteTable, "commit", note)
+    team.store.transact(lambda tx: tx.emit(Wished(title="Granted")))
+    plane.tick()
+    team.started(status="idle")
+    plane.tick()
+    assert unsynced == {"task", "event", "tickets_event"}
+    assert {"ticket", "command"} <= synced

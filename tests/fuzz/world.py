@@ -87,17 +87,15 @@ def _quoted(value):
 class _Table(SqliteTable):
     def __init__(self, path, journal):
         super().__init__(path)
-        self._writer.execute("PRAGMA synchronous=OFF")
         self._journal, self.written = journal, []
 
-    def commit(self, writes):
+    def commit(self, writes, **_):
         before = [self.get(write.row.key) for write in writes]
-        super().commit(writes)
+        commit = partial(super().commit, redone_if_lost=True)  # Spares the tests the syncing.
+        commit(writes)
         for write, old in zip(writes, before, strict=True):
             back = Append(old) if old else Delete(write.row)
-            self._journal.append(
-                [partial(SqliteTable.commit, self, [one]) for one in (back, write)]
-            )
+            self._journal.append([partial(commit, [one]) for one in (back, write)])
         self.written += [write.row for write in writes if not isinstance(write, Delete)]
 
 

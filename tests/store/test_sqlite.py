@@ -35,6 +35,14 @@ def test_a_killed_writer_leaves_every_acknowledged_commit_and_no_half(tmp_path):
     assert a == b >= acknowledged
 
 
+def test_each_commit_is_synced_but_one_that_is_redone_if_lost(sqlite):
+    normal, full = 1, 2
+    for number, is_redone in enumerate([False, True, False, True, True, False]):
+        sqlite.commit([Put(row(str(number)), None)], redone_if_lost=is_redone)
+        level = sqlite._writer.execute("PRAGMA synchronous").fetchone()[0]
+        assert level == (normal if is_redone else full)
+
+
 def test_expired_rows_are_deleted_and_others_kept(sqlite):
     sqlite.commit(
         [Put(r, None) for r in (row("a", expires_at=5), row("b", expires_at=50), row("c"))]

@@ -18,6 +18,7 @@ from towline.store.store import Store
 from towline.store.table import Key
 from towline.store.tasks import Event, Task
 from towline.store.transaction import Conclusion, Transaction
+from towline.workflows.events import LoggedEvent
 
 log = logging.getLogger(__name__)
 
@@ -90,6 +91,9 @@ def _handle(services: Services, store: Store, task: Task, subscribers: list[Subs
         tx.delete(current)
         for conclude in conclusions:
             conclude(tx)
+        # Nothing outside has happened or can follow, and losing this brings the task back.
+        has_worked = any(isinstance(one, Work) for one in subscribers)
+        tx.is_redone_if_lost = not has_worked and tx.changes_only(Task, LoggedEvent)
 
     def fail(tx: Transaction, current: Task) -> None:
         current.tries = max(current.tries, 1)

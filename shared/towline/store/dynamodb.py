@@ -210,7 +210,7 @@ class DynamoTable:
         found = self._item.due.query(shard, _Item.due_at <= until, limit=limit)
         return [Due(Key(item.pk, item.sk), item.due_at) for item in found]
 
-    def commit(self, writes: Sequence[Write]) -> None:
+    def commit(self, writes: Sequence[Write], *, redone_if_lost: bool = False) -> None:
         check_limits(writes)
         appends = [self._item_of(one.row).serialize() for one in writes if isinstance(one, Append)]
         _in_batches(appends, _ROWS_PER_WRITE, self._append)

@@ -36,6 +36,6 @@ class FeedingTable:
     def due(self, shard: int, *, until: float, limit: int) -> list[Due]:
         return self._table.due(shard, until=until, limit=limit)
 
-    def commit(self, writes: Sequence[Write]) -> None:
-        self._table.commit(writes)
+    def commit(self, writes: Sequence[Write], *, redone_if_lost: bool = False) -> None:
+        self._table.commit(writes, redone_if_lost=redone_if_lost)
         self._listener([Change(write.row, isinstance(write, Delete)) for write in writes])

@@ -52,6 +52,7 @@ class SqliteTable:
             raise WrongState(message, code="database_unreadable") from error
         # Threads queue here, because SQLite's own busy handler waits by sleeping.
         self._write_lock = threading.Lock()
+        self._syncs = True
         self._readers: list[sqlite3.Connection] = []
 
     def get(self, key: Key) -> Row | None:
@@ -95,9 +96,10 @@ class SqliteTable:
             found = db.execute(f"{sql} LIMIT ?", (shard, until, limit)).fetchall()
         return [Due(Key(pk, sk), at) for pk, sk, at in found]
 
-    def commit(self, writes: Sequence[Write]) -> None:
+    def commit(self, writes: Sequence[Write], *, redone_if_lost: bool = False) -> None:
         check_limits(writes)
         with self._naming_faults(), self._write_lock, self._writer:
+            self._sync_commits(not redone_if_lost)
             self._writer.execute("BEGIN IMMEDIATE")
             for write in writes:
                 if self._writer.execute(*_statement(write)).rowcount != 1:
@@ -124,6 +126,12 @@ class SqliteTable:
             self._readers.pop().close()
         with self._write_lock:
             self._writer.close()
+
+    def _sync_commits(self, wanted: bool) -> None:
+        """The log is one file, so a commit that is synced takes all earlier ones along."""
+        if wanted != self._syncs:
+            self._writer.execute(f"PRAGMA synchronous={'FULL' if wanted else 'NORMAL'}")
+            self._syncs = wanted
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False, timeout=20)

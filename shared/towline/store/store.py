@@ -33,7 +33,7 @@ class Store(Reader):
             try:
                 result = work(tx)
                 if writes := tx.writes():
-                    self._table.commit(writes)
+                    self._table.commit(writes, redone_if_lost=tx.is_redone_if_lost)
                 return result
             except Conflict:
                 pass

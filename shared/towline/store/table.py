@@ -119,8 +119,11 @@ class Table(Protocol):
     def due(self, shard: int, *, until: float, limit: int) -> list[Due]:
         """The earliest entries of one shard of the due index, which may lag behind the table."""
 
-    def commit(self, writes: Sequence[Write]) -> None:
-        """Apply every Put and Delete, or none. Raises Conflict or TooLarge."""
+    def commit(self, writes: Sequence[Write], *, redone_if_lost: bool = False) -> None:
+        """Apply every Put and Delete, or none. Raises Conflict or TooLarge.
+
+        One that is `redone_if_lost` need only be on disk before any later commit is.
+        """
 
 
 def check_limits(writes: Sequence[Write]) -> None:

@@ -41,6 +41,7 @@ class Transaction(Reader):
         self._appended: dict[Key, Write] = {}
         self._read: dict[Key, int | None] = {}
         self._advanced: dict[int, Record] = {}
+        self.is_redone_if_lost = False
 
     def get(self, ref: Ref[R]) -> R | None:
         key = ref.under(self.team)
@@ -132,6 +133,11 @@ class Transaction(Reader):
     def write_count(self) -> int:
         """Of those that count against a commit's limit, which appended records do not."""
         return sum(slot.changed for slot in self._slots.values())
+
+    def changes_only(self, *record_types: type[Record]) -> bool:
+        kinds = {one.kind for one in record_types}
+        changed = (slot.record or slot.stored for slot in self._slots.values() if slot.changed)
+        return all(one is None or one.kind in kinds for one in changed)
 
     def writes(self) -> list[Write]:
         writes = list(self._appended.values())

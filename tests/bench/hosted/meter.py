@@ -62,7 +62,7 @@ class Meter:
         """Only the laptop asks between sweeps, and the sweep is priced by itself."""
         return self._services.table.due(shard, **options)
 
-    def commit(self, writes):
+    def commit(self, writes, **options):
         rows = [write.row for write in writes]
         due = sum(row.due_at is not None for row in rows)
         self.count(
@@ -73,7 +73,7 @@ class Meter:
             invocations=any(row.kind in PUBLISHED_KINDS for row in rows) + 2 * due,
             queue_calls=3 * due,
         )
-        self._services.table.commit(writes)
+        self._services.table.commit(writes, **options)
 
     def put(self, name, data):
         self.count(blob_writes=1)

@@ -32,13 +32,12 @@ class Killed(BaseException):
 class Unreliable(SqliteTable):
     def __init__(self, path):
         super().__init__(path)
-        self._writer.execute("PRAGMA synchronous=OFF")
         self.fault = lambda when: None
         self.emitted = []
 
-    def commit(self, writes):
+    def commit(self, writes, **_):
         self.fault("before")
-        super().commit(writes)
+        super().commit(writes, redone_if_lost=True)  # Spares the test the syncing.
         new = (one.row for one in writes if isinstance(one, Put) and one.replaces is None)
         self.emitted += [Task.model_validate_json(r.body) for r in new if r.kind == Task.kind]
         self.fault("after")
