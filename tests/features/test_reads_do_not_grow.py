@@ -34,3 +34,18 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(tmp_path, monkeypatch
     small = grow_and_measure()
     assert [returned for returned, _ in small.values()] == [1, 1, 2, 1, 1]
     assert grow_and_measure() == small
+
+
+def test_a_search_of_docs_reads_each_text_once_and_finds_what_an_edit_adds(tmp_path):
+    team = Team(Plane(tmp_path, table := CountingTable(tmp_path / "towline.db")), "red")
+    for number in range(10):
+        team.do("documents", project="APP", title="Notes", text=f"Plan {number}")
+
+    def search():
+        before, found = table.rows_read, team.read("documents?project=APP&q=zebra")["items"]
+        return [one["key"] for one in found], table.rows_read - before
+
+    _, first_cost = search()
+    assert search() == ([], first_cost - 10)
+    team.do("documents/APP-D3/edits", edits=[{"new": "A zebra"}])
+    assert search()[0] == ["APP-D3"]

@@ -217,7 +217,7 @@ def test_search_is_never_stale_across_the_runs_of_its_index(team, monkeypatch):
     assert found(team, q="apple", order="rank") == keys
     edit(team, keys[1], title="Pear")
     move(team, keys[4], "done")
-    monkeypatch.setattr(index, "_cache", index._Cache())
+    monkeypatch.setattr(index, "_cache", index.Cache(index._CACHED_BYTES))
     assert found(team, q="pear") == [keys[1]]
     page = team.read("search?q=apple&stage=todo&order=newest&limit=3")
     assert (page["total"], page["next"]) == (5, "3")

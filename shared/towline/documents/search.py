@@ -2,8 +2,9 @@
 
 import heapq
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from sys import getsizeof
 
 from pydantic import Field
 
@@ -14,6 +15,7 @@ from towline.documents.records import Document, documents_of, linked_to, links_o
 from towline.documents.views import DocumentCard, cards_of
 from towline.errors import Invalid
 from towline.projects.records import find_project
+from towline.store.cache import Cache
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
 from towline.store.transaction import Transaction
@@ -24,6 +26,10 @@ from towline.views import Input, Name, Page
 _WORDS_BYTES = 300_000
 _PAGE_DOCUMENTS, _PAGE_HITS = 100, 20
 _BEFORE_A_HIT, _EXCERPT_CHARACTERS = 40, 160
+_CACHED_BYTES = 32 * 1024 * 1024
+_WORDS_READ_AT_ONCE = 100
+
+_cache = Cache[str](_CACHED_BYTES)
 
 
 class Words(Record):
@@ -75,7 +81,7 @@ def find_documents(reader: Reader, wanted: DocumentSearch) -> Page[DocumentCard]
         raise Invalid("Name a project or a ticket.")
     every = heapq.merge(own, sorted(linked_to(reader, subject), key=age_of), key=age_of)
     listed = (one for one in every if one.deleted == wanted.deleted)
-    found = _holding(reader, list(listed), words) if words else list(islice(listed, end + 1))
+    found = list(islice(_holding(reader, listed, words) if words else listed, end + 1))
     cards = cards_of(reader, found[start:end])
     for card, document in zip(cards, found[start:end], strict=True):
         card.opened_at = opened.get(card.key)
@@ -83,17 +89,35 @@ def find_documents(reader: Reader, wanted: DocumentSearch) -> Page[DocumentCard]
     return Page(items=cards, next=str(end) if end < len(found) else None)
 
 
-def _holding(reader: Reader, documents: list[Document], words: list[str]) -> list[Document]:
-    rows = reader.get_many(words_ref(one.project, one.number) for one in documents)
-    texts = {(row.project, row.number): row.words for row in rows}
-    by_title, by_text = list[Document](), list[Document]()
+def _holding(reader: Reader, documents: Iterable[Document], words: list[str]) -> Iterator[Document]:
+    """Texts are looked at only as far as the caller goes on."""
+    others = list[tuple[Document, list[str]]]()
     for one in documents:
         name = fold(f"{one.key} {one.title} {one.location}")
-        if not (missing := [word for word in words if word not in name]):
-            by_title.append(one)
-        elif all(word in texts.get((one.project, one.number), "") for word in missing):
-            by_text.append(one)
-    return by_title + by_text
+        if missing := [word for word in words if word not in name]:
+            others.append((one, missing))
+        else:
+            yield one
+    for start in range(0, len(others), _WORDS_READ_AT_ONCE):
+        some = others[start : start + _WORDS_READ_AT_ONCE]
+        texts = _words_of(reader, [one for one, _ in some])
+        for one, missing in some:
+            if all(word in texts.get(one.key, "") for word in missing):
+                yield one
+
+
+def _words_of(reader: Reader, documents: list[Document]) -> dict[str, str]:
+    """By key. They are read after their document, so none is older than its edition."""
+
+    def entry(one: Document) -> tuple[str, str]:
+        return f"{reader.team}/{one.key}", f"{one.revision} {one.content.digest}"
+
+    known = {one.key: text for one in documents if (text := _cache.get(*entry(one))) is not None}
+    unknown = {words_ref(one.project, one.number): one for one in documents if one.key not in known}
+    for row in reader.get_many(unknown):
+        known[unknown[row.ref].key] = row.words
+        _cache.put(*entry(unknown[row.ref]), row.words, getsizeof(row.words))
+    return known
 
 
 def _excerpt(reader: Reader, document: Document, words: list[str]) -> str:

@@ -4,11 +4,10 @@ A digest holds while its run's stamp and number of tickets are those that it was
 new ticket writes nothing here, any other change writes one small row, and no answer is ever stale.
 """
 
-import random
-import threading
 from collections.abc import Iterator
 
 from towline.projects.records import PM
+from towline.store.cache import Cache
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, new_id, sortable
 from towline.store.tasks import Event
@@ -41,36 +40,7 @@ class DigestsDue(Event):
     runs: list[int]
 
 
-class _Cache:
-    """Digests that this process has used.
-
-    When it is full, any one gives way. A search goes through them all in order, so dropping the
-    oldest would drop each just before it is needed.
-    """
-
-    def __init__(self) -> None:
-        self._digests: dict[str, tuple[str, Digest]] = {}
-        self._size = 0
-        self._lock = threading.Lock()
-
-    def get(self, name: str, edition: str) -> Digest | None:
-        made_under, digest = self._digests.get(name, (None, None))
-        return digest if made_under == edition else None
-
-    def put(self, name: str, edition: str, digest: Digest) -> None:
-        with self._lock:
-            if name in self._digests:
-                self._drop(name)
-            self._digests[name] = edition, digest
-            self._size += digest.size
-            while self._size > _CACHED_BYTES:
-                self._drop(random.choice(list(self._digests)))
-
-    def _drop(self, name: str) -> None:
-        self._size -= self._digests.pop(name)[1].size
-
-
-_cache = _Cache()
+_cache = Cache[Digest](_CACHED_BYTES)
 
 
 def run_of(number: int) -> int:
@@ -103,7 +73,7 @@ def digests_of(reader: Reader, project: str) -> Iterator[Digest]:
                 found = _make(reader, project, run, count)
                 if count == RUN:  # The last run changes with each new ticket.
                     reader.write_blob(name, _encode(edition, found))
-            _cache.put(f"{reader.team}/{name}", edition, found)
+            _cache.put(f"{reader.team}/{name}", edition, found, found.size)
         yield found
 
 

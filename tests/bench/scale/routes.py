@@ -103,7 +103,7 @@ def _once(request, then):
 
 def measure(folder, is_filled=True):
     """The folder is that of a server that is not running. The tour leaves its traces there."""
-    index._cache = index._Cache()  # As after a launch.
+    index._cache = index.Cache(index._CACHED_BYTES)  # As after a launch.
     with Metered(folder).watched() as world, closing(world.table):
         world.tick()
         world.costs.clear()
