@@ -44,7 +44,7 @@ def test_a_frozen_runner_holds_no_agent_up_for_long(tmp_path, monkeypatch):
     files, (ours, theirs) = LaunchFiles(tmp_path), socket.socketpair()
     spawn = {"ask": 0, "do": "spawn", "folder": str(tmp_path), "cwd": "/", "terminal": False}
     spawn |= {"argv": ["head", "-c", "1500000", "/dev/zero"], "env": {"PATH": os.defpath}}
-    with ThreadPoolExecutor() as pool, theirs, ours:
+    with theirs, ThreadPoolExecutor() as pool, ours:
         pool.submit(keeper.Keeper()._converse, theirs)
         ours.sendall(json.dumps(spawn).encode() + b"\n")
         assert (until(files.exit).code, files.length()) == (0, 1_500_000)
@@ -118,7 +118,8 @@ def test_input_waits_in_order_for_a_program_that_is_not_reading(tmp_path, termin
 def test_news_for_a_runner_that_is_not_reading_waits_once():
     ours, theirs = socket.socketpair()
     with ours, theirs, ours.makefile("rb") as lines:
-        outlet = Outlet(lambda data: theirs.send(data, socket.MSG_DONTWAIT))
+        theirs.setblocking(False)
+        outlet = Outlet(theirs.send)
         outlet.put(long := b"x" * 5_000_000 + b"\n")
         for _ in range(100):
             outlet.put(b"changed\n", unless_waiting=True)

@@ -4,9 +4,11 @@ import fcntl
 import json
 import os
 import resource
+import selectors
 import socket
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -22,6 +24,7 @@ _LOOK_SECONDS = 0.1
 _PATIENCE_SECONDS = 10
 """For a runner that is frozen. A window in that time is more than an agent at work prints."""
 _HANDLES = 4096
+_READ_BYTES = 64 * 1024
 
 Message = dict[str, Any]
 
@@ -46,16 +49,15 @@ class Keeper:
                     self._converse(connection)
 
     def _converse(self, connection: socket.socket) -> None:
-        # So that a runner that has stopped reading holds up no agent.
-        outbox = Outlet(lambda data: connection.send(data, socket.MSG_DONTWAIT))
+        # A runner that has stopped reading must hold up no agent, and macOS ignores MSG_DONTWAIT.
+        connection.setblocking(False)
+        outbox = Outlet(connection.send)
         with self._greeting:
             outbox.put(_line({"version": VERSION, "held": list(self._held)}))
             self._outbox = outbox
         try:
-            with connection.makefile("rb") as lines:
-                for line in lines:
-                    if line.endswith(b"\n"):
-                        self._hear(json.loads(line), outbox)
+            for line in _lines_from(connection):
+                self._hear(json.loads(line), outbox)
         finally:
             self._outbox = None
             outbox.close()
@@ -119,6 +121,19 @@ class Keeper:
             outbox = self._outbox
         if outbox:
             outbox.put(_line({"changed": folder}), unless_waiting=True)
+
+
+def _lines_from(connection: socket.socket) -> Iterator[bytes]:
+    """Whole ones, until it closes."""
+    begun = list[bytes]()
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection, selectors.EVENT_READ)
+        while selector.select() and (data := connection.recv(_READ_BYTES)):
+            *ends, rest = data.split(b"\n")
+            for end in ends:
+                yield b"".join((*begun, end))
+                begun.clear()
+            begun.append(rest)
 
 
 def _line(message: Message) -> bytes:
