@@ -37,7 +37,8 @@ class Launching(NamedTuple):
         prompt = record.start.prompt
         texts = [message.text for message in record.owed]
         if not self.plan.resume:
-            follow_ups = (f"## Follow-up\n\n{text}\n" for text in texts if text != prompt)
+            news = (text.removeprefix(f"{prompt}\n\n") for text in texts if text != prompt)
+            follow_ups = (f"## Follow-up\n\n{text}\n" for text in news)
             recap = "" if record.ticket else Recap(self.plan.folder, record).text()
             rules = self.instructions and f"---\n\n{self.instructions}\n"
             texts = [text for text in (prompt, rules, recap, *follow_ups) if text]
