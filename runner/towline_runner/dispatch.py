@@ -1,14 +1,12 @@
 """Takes each command once, and runs those of one attempt in order."""
 
 import logging
-from collections import deque
 from contextlib import nullcontext
 from weakref import WeakValueDictionary
 
 from pydantic import ValidationError
 
 from towline.protocol import commands
-from towline.protocol.base import Failure
 from towline.protocol.commands import Command
 from towline.protocol.correlation import correlated
 from towline.protocol.names import vet
@@ -17,7 +15,7 @@ from towline_runner.actions import handlers as actions
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.attempts.desk import placed
 from towline_runner.attempts.records import AttemptRecord, accept, check_place
-from towline_runner.attempts.restating import restate
+from towline_runner.attempts.restating import Repeats, restate
 from towline_runner.documents import handlers as documents
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
@@ -60,11 +58,6 @@ HANDLERS = {
 }
 """For every order but Start, which makes the attempt that the others work on."""
 
-_DONE_BEFORE = Failure(
-    code="done_before",
-    message="This came back with an import or a backup. The runner had it before, so it is not redone.",
-)
-
 
 class Dispatcher:
     def __init__(self, shop: Workshop, repositories: Repositories) -> None:
@@ -74,7 +67,7 @@ class Dispatcher:
         self._attempts: WeakValueDictionary[str, Attempt] = WeakValueDictionary()
         self._going_on: set[Attempt] = set()
         """A task may hold only a part of one, and a second copy would then work beside it."""
-        self._listed_again = deque[str](maxlen=1000)
+        self._repeats = Repeats(shop.ledger, self.attempt)
 
     def resume(self) -> None:
         """Go on with whatever the last runner left unfinished."""
@@ -89,14 +82,8 @@ class Dispatcher:
             for command in given:
                 if self._shop.ledger.take(command):
                     self._dispatch(command)
-                elif self._shop.ledger.has_told_of(command):
-                    self._answer_again(command)
-
-    def _answer_again(self, command: Command) -> None:
-        """One listing may be older than the answer. A second shows that the server has lost it."""
-        self._listed_again.append(command.id)
-        if self._listed_again.count(command.id) == 2:
-            self._shop.ledger.finish(command, _DONE_BEFORE)
+                else:
+                    self._repeats.meet(command)
 
     def _dispatch(self, command: Command) -> None:
         """The tasks that this makes begin after the caller's transaction has committed."""

@@ -137,3 +137,26 @@ def test_attempts_that_a_backup_brings_back_are_shown_as_they_stand_now(towline)
     towline.cli("stop", finished)
     towline.reach(finished, "review")
     towline.cli("merge", finished)
+
+
+@pytest.mark.laptop_only
+def test_orders_that_an_export_brings_back_are_not_done_twice(towline, repo):
+    towline.configure(heartbeat_seconds=0.3)
+    merged, started = towline.work_on("echo one > one.txt"), towline.add_ticket()
+    agent = towline.add_agent("counted", f"echo run >> {towline.root}/runs; echo 2 > 2.txt")
+    (runner := towline.runner_process()).suspend()
+    towline.post(f"tickets/{merged}/merge")
+    towline.post(f"tickets/{started}/start", agent=agent)
+    towline.cli("export", "team.jsonl.gz")
+    runner.resume()
+    towline.reach(merged, "merged")
+    towline.reach(started, "review")
+    tip = git(repo, "rev-parse", "main")
+    towline.down()
+
+    towline.cli("backup", "start-over")
+    towline.up().cli("import", "team.jsonl.gz")
+    towline.reach(merged, "merged")
+    towline.reach(started, "review")
+    assert (git(repo, "rev-parse", "main"), (towline.root / "runs").read_text()) == (tip, "run\n")
+    towline.cli("merge", started)

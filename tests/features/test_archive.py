@@ -338,22 +338,27 @@ def test_a_change_waits_for_an_export_but_not_for_one_that_has_died(team, small_
     assert [item["title"] for item in team.inbox()] == ["Due"]
 
 
-def test_a_document_that_is_erased_during_an_export_is_in_it_whole(
-    team, owner, tmp_path, small_steps
+@pytest.mark.parametrize("pause", [11, 3600])
+def test_a_document_that_is_erased_during_an_export_is_in_it_whole_or_not_at_all(
+    team, owner, tmp_path, small_steps, pause
 ):
     team.do("documents", project="APP", title="Plan", text=LONG)
     team.plane.tick()
     (blob,) = team.store.blob_names()
     team.store.write_blob("a", b"Comes first, and fills a piece")
-    piece, pieces = {"next": None}, []
-    while not pieces or piece["next"]:
-        pieces.append(piece := team.do("data/export", after=piece["next"]))
+    piece, data = {}, b""
+    while piece.get("stage") != "done":
+        piece = team.do("data/export", after=piece.get("next"))
+        data = b"" if piece["starts_over"] else data + b64decode(piece["data"])
         if piece["stage"] == "blobs" and team.get("documents/APP-D1").is_success:
             team.patch("documents/APP-D1", json={"deleted": True})
             team.delete("documents/APP-D1").raise_for_status()
-        later(team, 11)
+            later(team, pause)
+    later(team, 61)
     assert team.store.read_blob(blob) is None
 
-    (file := tmp_path / "file").write_bytes(b"".join(b64decode(one["data"]) for one in pieces))
+    (file := tmp_path / "file").write_bytes(data)
     towline(owner, "import", file)
-    assert owner.read("documents/APP-D1/text")["text"] == LONG
+    listed = owner.read("documents?project=APP")["items"]
+    texts = [owner.read(f"documents/{one['key']}/text")["text"] for one in listed]
+    assert texts == [LONG] * (pause < 600)

@@ -165,7 +165,12 @@ def test_a_stale_one_is_not_handed_out_and_is_cleaned_up_and_replaced(machine):
 
 
 @pytest.mark.parametrize(
-    ("meanwhile", "is_saved"), [("echo mine > a.txt", True), ("rm a.txt; date > built", False)]
+    ("meanwhile", "is_saved"),
+    [
+        ("echo mine > a.txt", True),
+        ("echo mine > a.txt; git add a.txt", True),
+        ("rm a.txt; date > built", False),
+    ],
 )
 def test_an_edit_during_the_cleanup_of_a_stale_one_is_saved(machine, meanwhile, is_saved):
     async def story():

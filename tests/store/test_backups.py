@@ -1,5 +1,7 @@
 """A data folder's backups, and what becomes of a database that is damaged or too new."""
 
+import errno
+import os
 import shutil
 import sqlite3
 import time
@@ -140,6 +142,20 @@ def test_a_backup_has_the_blobs_that_are_deleted_while_it_is_made(home, monkeypa
         made = backups.make(home)
     restoring.restore(home, made.name)
     assert titles(home) == ["First"]
+
+
+def test_no_backup_is_made_without_a_folder_of_blobs_that_cannot_be_read(home, monkeypatch):
+    scandir = os.scandir
+
+    def failing(path):
+        if str(path).endswith("texts"):
+            raise OSError(errno.EIO, "Input/output error")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", failing)
+    with pytest.raises(Refusal, match="Input/output error"):
+        backups.make(home)
+    assert backups.listed(home) == []
 
 
 def test_a_restore_brings_back_no_revoked_token(home):

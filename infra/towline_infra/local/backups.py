@@ -117,7 +117,12 @@ def prune(home: Home) -> None:
 
 def link_blobs(source: Path, target: Path) -> None:
     """Those that the target has stay. It passes over what is deleted meanwhile."""
-    for folder, _, names in os.walk(source):
+
+    def unless_gone(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise error
+
+    for folder, _, names in os.walk(source, onerror=unless_gone, followlinks=True):
         (there := target / os.path.relpath(folder, source)).mkdir(parents=True, exist_ok=True)
         for name in (name for name in names if not name.startswith(".")):
             try:

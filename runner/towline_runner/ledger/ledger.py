@@ -16,9 +16,11 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from towline.protocol.actions import Action
 from towline.protocol.base import Failure
 from towline.protocol.commands import Command
 from towline.protocol.reports import CommandDone, Fact, Report
+from towline.protocol.tools import Errand
 from towline_runner.ledger.file import FORMAT, check_ledger, witness_of
 from towline_runner.machine.disk import FULL, has_room
 from towline_runner.secrets.redactor import Redactor
@@ -79,14 +81,11 @@ class Ledger:
     def take(self, command: Command) -> bool:
         """Journal a command before acting on it. False if it has been taken before.
 
-        A numbered one is never forgotten, since an import of any age may bring it back.
+        One that must not be done twice is never forgotten: an old export may bring it back.
         """
         sql = "INSERT INTO journal VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
-        values = (
-            command.id,
-            command.model_dump_json(),
-            math.inf if command.number else time.time(),
-        )
+        is_lasting = command.number or isinstance(command.order, Action | Errand)
+        values = (command.id, command.model_dump_json(), math.inf if is_lasting else time.time())
         return self._db.execute(sql, values).rowcount == 1
 
     def finish(self, command: Command, failure: Failure | None) -> None:
@@ -103,11 +102,13 @@ class Ledger:
         return {id for (id,) in self._db.execute("SELECT id FROM journal WHERE command NOT NULL")}
 
     def has_told_of(self, command: Command) -> bool:
-        """It is finished, and the API has had every report."""
-        return not self.has_reports_after(0) and command.id not in self.unfinished_ids()
+        """It is finished, and the API has had the report of that."""
+        sql = "SELECT 1 FROM spool WHERE instr(report, ?)"
+        is_finished = command.id not in self.unfinished_ids()
+        return is_finished and not self._db.execute(sql, (f'"{command.id}"',)).fetchone()
 
     def forget_old_commands(self) -> None:
-        """With the spool empty, the API has heard of every finished one, and gives none again."""
+        """With the spool empty, the API has heard of every finished one."""
         self._db.execute(
             """DELETE FROM journal WHERE command IS NULL AND taken_at < ?
                AND NOT EXISTS (SELECT * FROM spool)""",

@@ -138,6 +138,7 @@ def _has_new_edits(record: WarmRecord) -> bool:
         return False
     git = Git(worktree.path)
     edited = git.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    edited += git.fields("diff-index", "-z", "--cached", "--name-only", "HEAD")
     files = (worktree.path / name for name in edited)
     return git.resolve("HEAD") != [worktree.first_commit] or any(
         file.exists() and file.stat().st_ctime > since for file in files

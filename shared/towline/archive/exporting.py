@@ -38,7 +38,7 @@ Stage = Literal["records", "check", "blobs", "done"]
 PIECE_BYTES = 8 * 1024 * 1024
 _PIECE_SECONDS = 3
 _HOLD_SECONDS = 20
-_BLOB_HOLD_SECONDS = 10 * 60
+_BLOB_HOLD_SECONDS, _BLOB_HOLD_LINGERS_SECONDS = 10 * 60, 60
 _TRIES = 10
 _LAST = ("project", "tally")
 """Written in the second reading, so that an import shows no project before its tickets."""
@@ -54,6 +54,8 @@ class Place(Record):
 
     id: str
     header: Header
+    blob_hold: str = ""
+    """The one under which its records are read. Without it, a blob of theirs may have gone."""
     tries: int = 1
     stage: Stage = "records"
     after: Key | None = None
@@ -85,11 +87,14 @@ class ExportPiece(View):
 def export_piece(store: Store, after: str | None) -> ExportPiece:
     missing = "That export is over a day old. Begin again."
     place = store.require(Place.at(after), missing) if after else store.transact(_begin)
-    store.transact(_hold_blobs if place.stage == "blobs" else _hold)
+    blob_hold = store.transact(_hold_blobs if place.stage == "blobs" else _hold)
     piece = _Piece(store, place)
-    piece.fill()
+    if blob_hold == place.blob_hold:
+        piece.fill()
+    else:
+        piece.starts_over = True
     if piece.starts_over:
-        place = _from_the_top(store, place)
+        place = _from_the_top(store, place, blob_hold)
     if place.stage == "done":
         store.transact(release)
     else:
@@ -107,9 +112,10 @@ def export_piece(store: Store, after: str | None) -> ExportPiece:
 
 
 def release(tx: Transaction) -> None:
+    """The blobs stay held a little, for a repeat of the last call or another export."""
     _release_records(tx)
-    if hold := tx.get(BLOB_HOLD):
-        tx.delete(hold)
+    if tx.get(BLOB_HOLD):
+        _hold_blobs(tx, _BLOB_HOLD_LINGERS_SECONDS)
 
 
 def _release_records(tx: Transaction) -> None:
@@ -118,8 +124,7 @@ def _release_records(tx: Transaction) -> None:
 
 
 def _begin(tx: Transaction) -> Place:
-    owner = acting_user(tx, "owner")
-    _hold(tx)
+    owner, blob_hold = acting_user(tx, "owner"), _hold(tx)
     people = [Person(id=user.id, name=user.name) for user in tx.each(USERS) if not user.removed]
     audit(tx, "Exported all of the team's data")
     if len(people) > 1:
@@ -134,29 +139,31 @@ def _begin(tx: Transaction) -> Place:
     header = Header(
         towline_export=newest_format(), id=new_id(), exported_at=tx.now, by=owner.id, people=people
     )
-    return Place(id=header.id, header=header)
+    return Place(id=header.id, header=header, blob_hold=blob_hold)
 
 
-def _hold(tx: Transaction) -> None:
+def _hold(tx: Transaction) -> str:
     hold = tx.get(HOLD) or Hold(reason="export", since=tx.now)
     if hold.reason != "export":
         raise refusal_for(hold)
     hold.expires_at = tx.now + _HOLD_SECONDS
     tx.put(hold)
-    _hold_blobs(tx)
+    return _hold_blobs(tx)
 
 
-def _hold_blobs(tx: Transaction) -> None:
-    tx.get(BLOB_HOLD)
-    tx.put(BlobHold(expires_at=tx.now + _BLOB_HOLD_SECONDS))
+def _hold_blobs(tx: Transaction, seconds: float = _BLOB_HOLD_SECONDS) -> str:
+    hold = tx.get(BLOB_HOLD) or BlobHold(id=new_id())
+    hold.expires_at = tx.now + seconds
+    tx.put(hold)
+    return hold.id
 
 
-def _from_the_top(store: Store, place: Place) -> Place:
+def _from_the_top(store: Store, place: Place, blob_hold: str) -> Place:
     if place.tries >= _TRIES:
         store.transact(release)
         message = f"The team's data changed during each of {_TRIES} readings. Try again."
         raise WrongState(message, code="never_still")
-    return Place(id=place.id, header=place.header, tries=place.tries + 1)
+    return Place(id=place.id, header=place.header, blob_hold=blob_hold, tries=place.tries + 1)
 
 
 class _Piece:

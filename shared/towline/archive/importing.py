@@ -19,7 +19,7 @@ from towline.archive.parting import part
 from towline.errors import Invalid, TooLarge, WrongState
 from towline.projects.records import PROJECTS
 from towline.store.blobs import PASSING
-from towline.store.holds import HOLD, Hold, refusal_for
+from towline.store.holds import BLOB_HOLD, HOLD, Hold, refusal_for
 from towline.store.migrations import check_format, migrated
 from towline.store.reader import Reader
 from towline.store.records import Record, new_id
@@ -88,6 +88,8 @@ def begin(store: Store, file: CheckedFile) -> ArrivalView:
                 raise Invalid("This is not the file with which the import began: it has changed.")
             return known
         tx.put(Hold(reason="import", since=tx.now))
+        if of_an_export := tx.get(BLOB_HOLD):  # It would keep the import from being undone.
+            tx.delete(of_an_export)
         arrival = Arrival(
             id=new_id(),
             file=header.id,

@@ -18,7 +18,7 @@ from towline.runners.records import RUNNERS
 from towline.services import Services
 from towline.store.blobs import PASSING
 from towline.store.reader import Reader
-from towline.store.records import Partition, Record, Ref, Text, sortable
+from towline.store.records import Partition, Record, Ref, Text, new_id, sortable
 from towline.store.store import Store
 from towline.store.tasks import Event
 from towline.store.transaction import Conclusion, Transaction
@@ -26,6 +26,8 @@ from towline.store.transaction import Conclusion, Transaction
 log = logging.getLogger(__name__)
 
 QUESTION_SECONDS = 30
+_TEXT_LINGERS_SECONDS = 60 * 60
+"""So that none comes and goes between a backup's two looks at the blobs."""
 _TAKEN_BACK = 30
 _PAGE_COMMANDS = 100
 _PAGE_BYTES = 1024 * 1024
@@ -126,7 +128,7 @@ def take_back(tx: Transaction, runner: str, attempt: str, reason: Failure) -> No
 def _remove(tx: Transaction, waiting: WaitingCommand) -> None:
     tx.delete(waiting)
     if (blob := waiting.command.blob) and not blob.startswith(PASSING):
-        tx.emit(CommandGone(blob=blob))
+        tx.set_timer(new_id(), CommandGone(blob=blob), tx.now + _TEXT_LINGERS_SECONDS)
 
 
 def delete_command_text(_: Services, store: Store, gone: CommandGone) -> Conclusion:

@@ -28,6 +28,9 @@ class BlobHold(Record):
 
     kind = "blob_hold"
 
+    id: str
+    """Another after each lapse."""
+
     @property
     def ref(self) -> Ref["BlobHold"]:
         return BLOB_HOLD

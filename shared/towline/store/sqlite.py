@@ -1,4 +1,4 @@
-"""The table on SQLite. A commit that has returned survives a crash and a power cut."""
+"""The table on SQLite. A commit survives a crash and, unless `redone_if_lost`, a power cut."""
 
 import sqlite3
 import threading
