@@ -86,6 +86,8 @@ class Connection:
                 elsewhere.request("GET", urlsplit(link)._replace(scheme="", netloc="").geturl())
                 response = elsewhere.getresponse()
                 data = response.read()
+        if response.status == HTTPStatus.NO_CONTENT:
+            return None
         if response.status in _WORTH_REPEATING:
             raise HTTPException(f"status {response.status}")
         if response.getheader("Content-Type") != "application/json":

@@ -3,31 +3,41 @@
 import gzip
 import json
 import os
-import tempfile
 import zlib
 from base64 import b64decode
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedIOBase
 from pathlib import Path
+from typing import NamedTuple
 
+from towline.protocol.blobs import blobs_needed
 from towline_cli.output import Json
 from towline_runner.errors import Refusal
 
-_GZIP = b"\x1f\x8b"
+_GZIP, _ZIP, _TAR, _TAR_AT = b"\x1f\x8b", b"PK\x03\x04", b"ustar", 257
+_RECORD, _BLOB = b'{"kind":"', b'{"blob":"'
 _BEGINNING = b'{"towline_export":'
 _LONGEST_LINE = 4 * 1024 * 1024
 
 
-def write_export(path: Path, next_piece: Callable[[str | None], Json], *, replace: bool) -> Json:
-    """Only its user can read it, and it appears whole or not at all. Returns its last line."""
+class Checked(NamedTuple):
+    end: Json
+    """Its last line."""
+    missing_blobs: set[str]
+
+
+def write_export(path: Path, next_piece: Callable[[str | None], Json], *, replace: bool) -> Checked:
+    """Only its user can read it, and it gets its name only once it is whole."""
     target = path.resolve()
     try:
         if target.exists() and not target.is_file():
             raise Refusal("invalid", f"{path} is not a file. Name one, such as team.jsonl.gz.")
         if not replace and target.exists() and target.stat().st_size:
             raise Refusal("exists", f"{path} exists. Name another file, or add --force.")
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".towline-export-")
+        (partial := target.with_name(f"{target.name}.towline-partial")).unlink(missing_ok=True)
+        descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 piece: Json = {"next": None, "stage": None}
@@ -38,18 +48,21 @@ def write_export(path: Path, next_piece: Callable[[str | None], Json], *, replac
                     file.write(b64decode(piece["data"]))
                 file.flush()
                 os.fsync(descriptor)
-            end = checked_end(Path(name))
-            Path(name).replace(target)
+            checked = check(partial)
+            partial.replace(target)
         finally:
-            Path(name).unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
     except OSError as error:
         raise Refusal("invalid", f"Could not write {path}: {error.strerror}.") from error
-    return end
+    return checked
 
 
 def header_of(path: Path) -> Json:
-    with _reading(path) as file:
-        line = file.readline(_LONGEST_LINE)
+    line = next(lines_of(path), b"")
+    if line.startswith((_GZIP, _ZIP)) or line.startswith(_TAR, _TAR_AT):
+        raise Refusal(
+            "not_an_export", f"{path} is an archive. Unpack it, and import what it holds."
+        )
     if not line.startswith(_BEGINNING):
         message = f"{path} was not made by `towline export`. Nothing was changed."
         raise Refusal("not_an_export", f"{message} For tickets, see `towline ticket import`.")
@@ -59,11 +72,16 @@ def header_of(path: Path) -> Json:
         raise _damaged(path, "its first line is broken") from error
 
 
-def checked_end(path: Path) -> Json:
+def check(path: Path) -> Checked:
     """Reads it all, to show that it is whole."""
     count, checksum, last = -1, 0, b""
+    needed = set[str]()
     for line in lines_of(path):
         count, checksum, last = count + 1, zlib.crc32(last, checksum), line
+        if line.startswith(_RECORD):
+            needed.update(blobs_needed(_first_value(line), line))
+        elif line.startswith(_BLOB):
+            needed.discard(_first_value(line))
     end = None
     with suppress(ValueError):
         end = json.loads(last)
@@ -71,13 +89,19 @@ def checked_end(path: Path) -> Json:
         raise _damaged(path, "its end is missing")
     if (end.get("lines"), end["crc32"]) != (count, checksum):
         raise _damaged(path, "its checksum does not match")
-    return end
+    return Checked(end, needed)
+
+
+def _first_value(line: bytes) -> str:
+    return line[:1000].split(b'"', 4)[3].decode(errors="replace")
 
 
 def lines_of(path: Path) -> Iterator[bytes]:
+    """As they were written, whatever an editor has done to their ends."""
     with _reading(path) as file:
         while line := file.readline(_LONGEST_LINE):
-            yield line
+            if text := line.removeprefix(BOM_UTF8).strip():
+                yield text + b"\n"
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from towline_runner.errors import Refusal
+
 
 class Login(NamedTuple):
     url: str
@@ -26,7 +28,8 @@ class Home:
     def find(cls) -> Self:
         """For the server that was last started or logged in to."""
         if named := os.environ.get("TOWLINE_HOME"):
-            root = expand(named).resolve()
+            if (root := expand(named).resolve()).is_file():
+                raise Refusal("invalid", f"TOWLINE_HOME must name a folder, and {root} is a file.")
         else:
             from platformdirs import user_data_path
 

@@ -32,6 +32,13 @@ class NotFound(TowlineError):
     code = "not_found"
 
 
+class BlobMissing(NotFound):
+    code = "blob_missing"
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} is missing from the server's files. A backup may have it.")
+
+
 class WrongState(TowlineError):
     """The request is well formed, but cannot be met as things stand."""
 

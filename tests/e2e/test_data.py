@@ -160,3 +160,20 @@ def test_orders_that_an_export_brings_back_are_not_done_twice(towline, repo):
     towline.reach(started, "review")
     assert (git(repo, "rev-parse", "main"), (towline.root / "runs").read_text()) == (tip, "run\n")
     towline.cli("merge", started)
+
+
+@pytest.mark.laptop_only
+def test_what_keeps_the_data_from_being_whole_is_named(towline):
+    towline.add_ticket("Long", "word " * 10_000)
+    for path in ("nowhere/team.gz", "new/", "-"):
+        refused = towline.run("export", path)
+        assert (refused.returncode, refused.stderr.count("\n")) == (1, 1), refused.stderr
+    towline.cli("export", "~/team.gz")
+    shutil.rmtree(towline.home / "server/blobs")
+    assert "attachments are missing: 1" in towline.run("doctor").stdout
+
+    towline.down()
+    towline.cli("backup", "start-over")
+    header, *_, end = gzip.decompress((towline.root / "home/team.gz").read_bytes()).splitlines()
+    towline.up().post("data/import", header=json.loads(header), end=json.loads(end))
+    assert "`towline import --cancel`" in towline.run("doctor").stdout

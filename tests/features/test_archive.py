@@ -1,8 +1,10 @@
 """A whole team, out to a file and in from it."""
 
+import codecs
 import gzip
 import json
 import os
+import shutil
 import zlib
 from base64 import b64decode
 from collections import Counter
@@ -172,7 +174,8 @@ def test_a_machine_that_pairs_under_its_old_id_has_its_work_again(source, owner,
 
 
 def test_what_an_absent_runner_has_left_can_be_put_away(source, owner):
-    towline(owner, "import", source.file)
+    left = towline(owner, "import", source.file)["attempts_left_behind"]
+    assert left == ["APP-4, in /trees/a"]
     owner.do("tickets/APP-4/abandon")
     assert owner.status("APP-4") == "abandoned"
 
@@ -237,6 +240,27 @@ def test_a_team_that_is_not_empty_is_refused_and_loses_nothing(source, owner, pa
         towline(owner, "import", source.file)
     assert [row for row in rows_of(owner.store) if row.kind != "team_import"] == before
     owner.do("notes", text="It goes on")
+
+
+def test_a_file_that_an_editor_has_saved_is_taken_and_an_archive_is_named(source, owner, tmp_path):
+    for kind in ("zip", "gztar"):
+        packed = shutil.make_archive(tmp_path / "team", kind, source.file.parent, source.file.name)
+        with pytest.raises(Refusal, match="Unpack it"):
+            towline(owner, "import", packed)
+    text = b"".join(lines_in(source.file)).replace(b"\n", b"\r\n")
+    (tmp_path / "saved").write_bytes(codecs.BOM_UTF8 + text + b"\r\n")
+    towline(owner, "import", tmp_path / "saved")
+    assert picture(owner.read) == picture(source.read)
+
+
+def test_an_export_says_which_files_the_server_has_lost(team, tmp_path):
+    team.add_ticket(body=LONG)
+    team.do("files", name="trace.bin", data="AAAA")
+    team.do("documents", project="APP", title="Plan", text=LONG)
+    shutil.rmtree(tmp_path / "blobs")
+    with pytest.raises(Refusal, match="lacks 3 files"):
+        towline(team, "export", tmp_path / "file")
+    assert b'"title":"Plan"' in b"".join(lines_in(tmp_path / "file"))
 
 
 def test_a_bad_file_is_refused_before_anything_is_changed(source, owner, tmp_path):

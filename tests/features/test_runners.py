@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.plane import Runner, session
+from tests.support.plane import Runner, ended, session
 
 CLAUDE = {"name": "claude", "label": "Claude Code", "modes": ["conversation"], "problem": None}
 OTHER = CLAUDE | {"name": "other"}
@@ -86,13 +86,26 @@ def test_a_removed_runner_is_cut_off_and_its_tickets_can_be_freed(plane, team):
     assert "removed" in team.read(f"tickets/{key}")["waiting_for"]
 
     member = team.invite()
-    assert member.read(f"tickets/{key}")["actions"] == ["abandon"]
+    for person in (team, member):
+        assert person.read(f"tickets/{key}")["actions"] == ["abandon"]
+    refusal = team.post(f"tickets/{key}/stop").json()
+    assert (refusal["code"], "in /trees/a" in refusal["message"]) == ("runner_removed", True)
     assert member.get(f"tickets/{key}/terminal").status_code == 403
     assert member.do(f"tickets/{key}/abandon")["state"] == "done"
     assert team.read(f"jobs/{waiting['id']}")["failure"]["code"] == "runner_removed"
     assert team.post(f"tickets/{key}/start").json()["code"] == "no_runner"
+    assert "restore" not in team.read(f"tickets/{key}")["actions"]
+    assert team.post(f"tickets/{key}/restore", json={}).json()["code"] == "runner_removed"
     back = Runner(team, again=team.runner.id)
     assert [(c["order"]["type"], c["by"]) for c in back.commands()] == [("stop", team.id)]
+
+
+def test_an_attempt_that_its_runner_does_not_know_says_where_its_files_are(team):
+    key, attempt = team.started(status="idle")
+    failure = {"code": "unknown_attempt", "message": "No record."}
+    team.runner.report(attempt, ended("abandoned") | {"failure": failure})
+    assert team.read(f"tickets/{key}")["actions"] == ["start", "move"]
+    assert "are in /trees/a" in team.post(f"tickets/{key}/merge", json={}).json()["message"]
 
 
 def test_a_machine_that_pairs_again_keeps_its_runner_and_nobody_else_can_take_it(plane, team):

@@ -42,6 +42,9 @@ def _describe(problem: Mapping[str, Any]) -> str:
         return f"{field} is not known here"
     if problem["type"] == "string_pattern_mismatch" and str(problem["input"]).strip():
         return f"{field} has characters that it may not have"
+    if problem["type"] in ("too_long", "string_too_long"):
+        unit = "characters" if isinstance(problem["input"], str) else "items"
+        return f"{field} may have at most {problem['ctx']['max_length']:,} {unit}"
     if problem["type"] in ("string_too_short", "string_pattern_mismatch"):
         return f"{field} must not be empty"
     return f"{field}: {problem['msg'].removeprefix('Value error, ')}"

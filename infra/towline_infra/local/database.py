@@ -4,8 +4,10 @@ from pathlib import Path
 from time import localtime, strftime
 
 from towline.errors import TowlineError
+from towline.protocol.blobs import blobs_needed
 from towline.store.migrations import FORMAT_KEY, check_format, format_in
-from towline.store.sqlite import row_in
+from towline.store.records import team_of
+from towline.store.sqlite import row_in, rows_naming_blobs
 from towline_infra.local import backups
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
@@ -39,13 +41,28 @@ def damage_in(path: Path, *, was_made: bool, thorough: bool) -> str | None:
     return None
 
 
+def check_blobs(home: Home) -> None:
+    with databases.reading(home.database) as db:
+        needed = {
+            home.server / "blobs" / team_of(row.key) / name
+            for row in rows_naming_blobs(db)
+            for name in blobs_needed(row.kind, row.body.encode())
+        }
+    if missing := sorted(path for path in needed if not path.exists()):
+        raise Refusal(
+            "blob_missing",
+            f"Long texts, documents or attachments are missing: {len(missing):,}, such as "
+            f"{missing[0]}. Copy them from `blobs` in a backup, in {backups.folder_of(home)}.",
+        )
+
+
 def on_damage(home: Home, damage: str) -> str:
     """For what a running server meets."""
     databases.mark_damaged(home.database)
-    return way_back(home, damage)
+    return way_back(home, damage, "The server will not start on it again.")
 
 
-def way_back(home: Home, damage: str) -> str:
+def way_back(home: Home, damage: str, outcome: str = "It was left as it is.") -> str:
     newest = next((one for one in backups.listed(home) if one.reason != backups.PUT_ASIDE), None)
     advice = (
         f"`towline backup restore {newest.name}` puts it aside and goes back to "
@@ -54,5 +71,4 @@ def way_back(home: Home, damage: str) -> str:
         else "There is no backup. `towline backup start-over` puts it aside and begins with no "
         "data, ready for `towline import`."
     )
-    found = f"The database {home.database} is damaged: {damage}. It was left as it is."
-    return f"{found} {advice}"
+    return f"The database {home.database} is damaged: {damage}. {outcome} {advice}"

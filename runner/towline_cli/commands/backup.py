@@ -69,7 +69,7 @@ def start_over(as_json: bool) -> None:
 
 
 @app.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file")
 @click.option("--table", "table_name", required=True, help="A restored or retained table.")
 @click.option("--bucket", required=True, help="The stack's output Blobs.")
 @click.option("--team", default="main", show_default=True, help="The team's id.")
@@ -77,7 +77,7 @@ def start_over(as_json: bool) -> None:
 @force_option
 @json_option
 def rescue(
-    file: Path,
+    file: str,
     table_name: str,
     bucket: str,
     team: str,

@@ -13,9 +13,10 @@ import click
 
 from towline_cli import screen
 from towline_cli.client import Client, Connection
-from towline_cli.export_file import checked_end, header_of, lines_of, write_export
+from towline_cli.export_file import check, header_of, lines_of, write_export
 from towline_cli.output import Json, byte_size, json_option, note, plural, show
 from towline_runner.errors import Refusal
+from towline_runner.home import expand
 
 app = click.Group()
 
@@ -41,10 +42,10 @@ class _Meter:
 
 
 @app.command("export")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file")
 @force_option
 @json_option
-def export_team(file: Path, force: bool, as_json: bool) -> None:
+def export_team(file: str, force: bool, as_json: bool) -> None:
     """Write all of the team's data to a file, which `towline import` reads.
 
     It holds no token or credential. Changes wait while the records are read.
@@ -60,11 +61,11 @@ def export_team(file: Path, force: bool, as_json: bool) -> None:
 
 
 def save_export(
-    file: Path, fetch: Callable[[str | None], Json], force: bool, as_json: bool
+    typed: str, fetch: Callable[[str | None], Json], force: bool, as_json: bool
 ) -> None:
-    if str(file) == "-":
+    if typed == "-" or typed.endswith("/"):
         raise Refusal("invalid", "An export goes to a file. Name one, such as team.jsonl.gz.")
-    meter = _Meter()
+    file, meter = expand(typed), _Meter()
 
     def next_piece(after: str | None) -> Json:
         piece = fetch(after)
@@ -73,7 +74,13 @@ def save_export(
         meter("Reading again, since a change has just landed" if piece["starts_over"] else so_far)
         return piece
 
-    end = write_export(file, next_piece, replace=force)
+    end, missing = write_export(file, next_piece, replace=force)
+    if missing:
+        raise Refusal(
+            "blob_missing",
+            f"{file} was written, but lacks {plural(len(missing), 'file')} that the server has "
+            f"lost, such as {min(missing)}. A backup may have them: see `towline doctor`.",
+        )
     size = file.stat().st_size
     said = [f"Exported {_contents(end)} to {file} ({byte_size(size)})."]
     said += _listing("Credentials are not in it. After an import, connect again:", end["left_out"])
@@ -82,7 +89,7 @@ def save_export(
 
 
 @app.command("import")
-@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.argument("file", type=expand, required=False)
 @click.option("--as", "person", help="Who you are in the file. Default: whoever exported it.")
 @click.option("--cancel", is_flag=True, help="Undo an import that was cut short.")
 @json_option
@@ -97,23 +104,35 @@ def import_team(file: Path | None, person: str | None, cancel: bool, as_json: bo
     client, meter = Client(), _Meter()
     was_done = client.post("data/import/preview", **opening)["is_done"]
     meter(f"Checking {file}")
-    end = checked_end(file)
-    while (state := client.post("data/import", **opening, end=end))["stage"] != "done":
-        if state["stage"] == "taking":
-            for taken in send_lines(client, file, state):
-                meter(f"Importing: {taken / end['lines']:.0%}")
-        elif state["stage"] == "undone":
-            raise Refusal("no_import", "The import was cancelled. Run it again to begin anew.")
+    end = check(file).end
+    try:
+        _carry_out(client, file, opening | {"end": end}, meter)
+    except KeyboardInterrupt:
+        note("The import is not finished. Run it again to go on, or `towline import --cancel`.")
+        raise
     done = {**end["counts"], "was_imported_before": was_done, **_still_to_do(client, end)}
     said = [
         f"{file} was imported here before. Nothing was changed."
         if was_done
         else f"Imported {_contents(end)}.",
         *_listing("Give each project its repository, on your machine:", done["projects_to_add"]),
+        *_listing(
+            "These stay with the runner that has them. Here, they can only be abandoned:",
+            done["attempts_left_behind"],
+        ),
         *_listing("Connect again:", done["left_out"]),
         *_listing("Let each person back in, as who they were:", done["people_to_invite"]),
     ]
     show(done, as_json, lambda _: "\n".join(said))
+
+
+def _carry_out(client: Client, file: Path, checked: Json, meter: _Meter) -> None:
+    while (state := client.post("data/import", **checked))["stage"] != "done":
+        if state["stage"] == "taking":
+            for taken in send_lines(client, file, state):
+                meter(f"Importing: {taken / checked['end']['lines']:.0%}")
+        elif state["stage"] == "undone":
+            raise Refusal("no_import", "The import was cancelled. Run it again to begin anew.")
 
 
 def send_lines(api: Connection, file: Path, state: Json) -> Iterator[int]:
@@ -147,7 +166,12 @@ def _still_to_do(client: Client, end: Json) -> Json:
     me, runners = client.get("me")["user"]["id"], client.get("runners")
     mine = {one["id"] for one in runners if one["owner"] == me}
     working = {one["id"] for one in runners if not one["removed"]} & mine
+    removed = {one["id"] for one in runners if one["removed"]}
+    attempts = (one["attempt"] for one in client.each("worktrees"))
     return {
+        "attempts_left_behind": [
+            f"{one['ticket']}, in {one['worktree']}" for one in attempts if one["runner"] in removed
+        ],
         "projects_to_add": [
             shlex.join(("towline", "project", "add", paths[-1], "--key", project["key"]))
             for project in client.get("projects")

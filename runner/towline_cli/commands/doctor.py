@@ -50,6 +50,8 @@ def doctor(as_json: bool) -> None:
 def _check_server() -> Iterator[Check]:
     try:
         client = Client(start=False)
+        if (me := client.get("me"))["is_importing"]:
+            raise Refusal("import_under_way", me["notice"])
         runners, projects = _settled_runners(client), client.get("projects")
     except Refusal as refusal:
         yield Check("server", False, refusal.message)
@@ -79,7 +81,7 @@ def _check_server() -> Iterator[Check]:
 
 def _check_data(home: Home) -> Iterator[Check]:
     from towline_infra.local.backups import listed
-    from towline_infra.local.database import check_database
+    from towline_infra.local.database import check_blobs, check_database
     from towline_runner.ledger.file import check_ledger
 
     checks = {"ledger": (home.ledger, partial(check_ledger, home.ledger))}
@@ -88,6 +90,8 @@ def _check_data(home: Home) -> Iterator[Check]:
     for name, (path, check) in checks.items():
         try:
             check(thorough=True)
+            if name == "database" and path.exists():
+                check_blobs(home)
         except Refusal as refusal:
             yield Check(name, False, refusal.message)
         else:

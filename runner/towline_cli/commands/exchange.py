@@ -111,6 +111,8 @@ def export_tickets(
     file: str, project: str | None, file_format: str | None, as_json: bool, **wanted: object
 ) -> None:
     """Write a project's tickets to a file, or to stdout. JSON has their comments too."""
+    if not file_format and file.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise Refusal("invalid", "Tickets go to CSV, which spreadsheets open, or to JSON.")
     client = Client()
     if file == "-" and as_json:
         file_format = "json"

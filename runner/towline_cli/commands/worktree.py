@@ -36,7 +36,8 @@ def list_worktrees(as_json: bool) -> None:
             except Refusal as refusal:
                 note(f"{worktree['attempt']['ticket']} was not measured. {refusal.message}")
     found = sorted(client.each("worktrees"), key=lambda one: -(one["size"] or {}).get("bytes", 0))
-    show(found, as_json, lambda _: table(map(_row, found), _HEADINGS, whole=True) or "None.")
+    none = "No attempt has a worktree."
+    show(found, as_json, lambda _: table(map(_row, found), _HEADINGS, whole=True) or none)
     for runner in [] if as_json else client.get("runners"):
         for warm in runner["warm"] if runner["online"] else ():
             note(f"Warm worktree of {warm['project']} on {runner['name']}: {describe_warm(warm)}")

@@ -69,6 +69,7 @@ def offered(reader: Reader, attempt: Attempt) -> list[Action]:
 
 
 def allowed(reader: Reader, attempt: Attempt, action: Action) -> Attempt:
+    check_runner(reader, attempt, action)
     if action in (actions := offered(reader, attempt)):
         return attempt
     ticket = find_ticket(reader, attempt.ticket)
@@ -87,10 +88,24 @@ def allowed(reader: Reader, attempt: Attempt, action: Action) -> Attempt:
         why = f"works in the worktree of {attempt.joins}. Use that key"
     elif action == "keep" and not ticket.race:
         why = "is in no race"
+    elif attempt.status == "abandoned" and attempt.worktree and attempt.worktree_state == "none":
+        why = "has ended, as its runner has no record of it. Its files are in {worktree}"
     else:
         why = _WHY_NOT[attempt.status]
-    why = why.format(key=key, detail=attempt.detail.rstrip("."))
+    why = why.format(key=key, worktree=attempt.worktree, detail=attempt.detail.rstrip("."))
     raise WrongState(f"Cannot {action}: {key} {why}.")
+
+
+def check_runner(reader: Reader, attempt: Attempt, action: Action) -> None:
+    """An order for a runner that was removed might wait for ever."""
+    if (runner := reader.require(RUNNERS[attempt.runner])).removed:
+        advice = "Pair that machine again"
+        if attempt.holds_ticket:
+            advice += f", or free the ticket with `towline abandon {attempt.ticket}`"
+        if attempt.worktree_state == "present":
+            advice += f". Its files stay there, in {attempt.worktree}"
+        cause = f"the runner of {attempt.ticket}, on {runner.name}, was removed"
+        raise WrongState(f"Cannot {action}: {cause}. {advice}.", code="runner_removed")
 
 
 def command(

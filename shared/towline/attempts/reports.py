@@ -108,6 +108,8 @@ def record_end(tx: Transaction, attempt: Attempt, ended: reports.AttemptEnded, a
     if attempt.state != "active":
         return
     attempt.state, attempt.commit, attempt.ended_at = ended.outcome, ended.commit, tx.now
+    if ended.failure and ended.failure.code == "unknown_attempt":
+        attempt.worktree_state = "none"  # Its runner can neither remove it nor bring it back.
     _clock(attempt, is_working=False, at=at)
     session = tx.require(Session.at(attempt.session))
     record_state(tx, session, session.state.model_copy(update={"requests": []}))

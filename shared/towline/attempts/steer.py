@@ -6,7 +6,7 @@ from pydantic import Field
 
 from towline.accounts.audit import audit
 from towline.attempts.addresses import attempt_of, named_attempt, newest_first
-from towline.attempts.orders import allowed, attempt_for, command
+from towline.attempts.orders import allowed, attempt_for, check_runner, command
 from towline.attempts.records import Attempt
 from towline.attempts.reports import record_end
 from towline.attempts.settle import make_latest, settle, stop_waiting
@@ -109,5 +109,6 @@ def restore_attempt(tx: Transaction, key: str, options: RestoreOptions) -> JobVi
         raise WrongState(f"{ticket.key} has no such removed worktree to bring back.")
     if attempt.is_pm:
         allowed(tx, attempt, "restore")
+    check_runner(tx, attempt, "restore")
     make_latest(tx, ticket, attempt)
     return command(tx, attempt, Restore(), "restoring")

@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from bisect import bisect_left
 
 from towline.documents.records import Stored
-from towline.errors import NotFound
+from towline.errors import BlobMissing
 from towline.store.reader import Reader
 
 _INLINE_BYTES = 2000
@@ -39,7 +39,7 @@ def load(reader: Reader, stored: Stored) -> bytes:
 
 def _read(reader: Reader, blob: str | None) -> bytes:
     if (data := reader.read_blob(blob) if blob else b"") is None:
-        raise NotFound(f"The stored content {blob} is missing.", code="blob_missing")
+        raise BlobMissing(f"The content {blob}")
     return data
 
 

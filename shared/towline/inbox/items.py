@@ -210,7 +210,7 @@ def choices_for(request: Request, access: Access) -> list[Choice]:
         return []
     if request.owner_only and request.runner and not access.owns(request.runner):
         request = request.model_copy(update={"choices": [DISMISS]})
-    if request.runner is None or access.may_use(request.runner, for_pm=is_a_pms(request.ticket)):
+    if request.runner is None or access.may_steer(request.runner, for_pm=is_a_pms(request.ticket)):
         return request.choices if access.may_act else []
     return [DISMISS] if DISMISS in request.choices and access.may_clear_up(request.runner) else []
 

@@ -84,7 +84,9 @@ def ask(tx: Transaction, runner_id: str, attempt: str | None, order: Order) -> J
     """Ask something whose answer is only of use now."""
     runner = tx.require(RUNNERS[runner_id])
     if not runner.is_reachable(tx.now):
-        message = f"The runner on {runner.name} is offline."
+        message = (
+            f"The runner on {runner.name} {'was removed' if runner.removed else 'is offline'}."
+        )
         raise WrongState(message, code="runner_offline")
     return _post(tx, runner_id, attempt, 0, order, by=tx.actor, deadline=tx.now + QUESTION_SECONDS)
 

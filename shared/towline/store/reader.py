@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from towline.errors import BlobsInUse, NotFound
+from towline.errors import BlobMissing, BlobsInUse, NotFound
 from towline.store.blobs import PASSING, Blobs
 from towline.store.holds import BLOB_HOLD
 from towline.store.records import Partition, Record, Ref, Text
@@ -111,7 +111,7 @@ class Reader:
             return text.head
         data = self.read_blob(text.blob)
         if data is None:
-            raise NotFound(f"The stored text {text.blob} is missing.", code="blob_missing")
+            raise BlobMissing(f"The text {text.blob}")
         return data.decode()
 
     def _own(self, name: str) -> str:

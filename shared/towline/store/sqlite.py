@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from towline.errors import Damaged, DiskFull, WrongState
+from towline.protocol.blobs import FILE_KIND
 from towline.store.table import (
     MAX_PAGE_BYTES,
     Append,
@@ -173,6 +174,11 @@ def row_in(db: sqlite3.Connection, key: Key) -> Row | None:
     """For a database that must not be opened for use before this row has been seen."""
     found = db.execute(f"{_SELECT} WHERE pk = ? AND sk = ?", key).fetchone()
     return _row(found) if found else None
+
+
+def rows_naming_blobs(db: sqlite3.Connection) -> Iterator[Row]:
+    sql = f"""{_SELECT} WHERE kind = ? OR instr(body, '"blob":"')"""
+    return map(_row, db.execute(sql, (FILE_KIND,)))
 
 
 def _row(columns: tuple[Any, ...]) -> Row:

@@ -31,7 +31,9 @@ from towline.tickets.relations import Relation, relate, unrelate
 from towline.tickets.timeline import note
 from towline.views import Input, Name, Prose, Title
 
-Keys = Annotated[tuple[Name, ...], Field(max_length=25)]
+MAX_KEYS_AT_ONCE = 25
+
+Keys = Annotated[tuple[Name, ...], Field(max_length=MAX_KEYS_AT_ONCE)]
 
 _WORDS: dict[Relation, tuple[str, str]] = {
     "blocked_by": ("Blocked by", "No longer blocked by"),

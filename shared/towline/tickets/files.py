@@ -7,7 +7,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from towline.errors import Invalid, NotFound, TooLarge
+from towline.errors import BlobMissing, Invalid, TooLarge
+from towline.protocol.blobs import FILE_KIND, file_blob
 from towline.protocol.images import image_type_of
 from towline.store.reader import Reader
 from towline.store.records import Record, Ref
@@ -33,7 +34,7 @@ class NewFile(Input):
 
 
 class File(Attachment, Record):
-    kind = "file"
+    kind = FILE_KIND
 
     @property
     def ref(self) -> Ref["File"]:
@@ -61,7 +62,7 @@ def keep_file(tx: Transaction, new: NewFile) -> Attachment:
         )
     file_id = hashlib.sha256(f"{new.name}\0".encode() + data).hexdigest()[:32]
     if tx.get(File.at(file_id)) is None:
-        tx.write_blob(_blob(file_id), data)
+        tx.write_blob(file_blob(file_id), data)
         tx.put(File(id=file_id, name=new.name, size=len(data), image_type=image_type_of(data)))
     return find_file(tx, file_id)
 
@@ -71,15 +72,11 @@ def find_file(reader: Reader, file_id: str) -> Attachment:
 
 
 def content_of(reader: Reader, file: Attachment) -> bytes:
-    if (data := reader.read_blob(_blob(file.id))) is None:
-        raise NotFound(f"The content of {file.name} is missing.", code="blob_missing")
+    if (data := reader.read_blob(file_blob(file.id))) is None:
+        raise BlobMissing(f"The content of {file.name}")
     return data
 
 
 def read_file(reader: Reader, file_id: str) -> FileView:
     file = find_file(reader, file_id)
     return FileView(**vars(file), data=base64.b64encode(content_of(reader, file)).decode())
-
-
-def _blob(file_id: str) -> str:
-    return f"files/{file_id}"

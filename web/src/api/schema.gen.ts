@@ -8501,6 +8501,8 @@ export interface components {
             device: string | null;
             /** Notice */
             notice: string | null;
+            /** Is Importing */
+            is_importing: boolean;
             /** Site Url */
             site_url: string;
             /** Callback Url */

@@ -4,6 +4,7 @@ import { connection } from "@/api/live/socket";
 import { useMe } from "@/features/team/useTeam";
 import { useStore } from "@/lib/store";
 import { Button } from "@/ui/Button";
+import { Sentence } from "@/ui/Sentence";
 
 const BANNER = "flex min-h-8 shrink-0 items-center justify-center gap-2 border-b px-3 py-1 text-xs";
 
@@ -11,7 +12,7 @@ const ownBuild = document.querySelector<HTMLMetaElement>("meta[name=build]")?.co
 
 export function Banners() {
   const state = useStore(connection);
-  const { notice } = useMe();
+  const { notice, is_importing } = useMe();
   // Like every read, this is repeated on reconnect and on focus.
   const served = useQuery({
     queryKey: ["build"],
@@ -20,7 +21,8 @@ export function Banners() {
     enabled: state === "live",
   }).data?.build;
 
-  if (state === "offline") {
+  // No socket opens during an import.
+  if (state === "offline" && !is_importing) {
     return (
       <div role="status" className={`${BANNER} animate-late bg-amber-wash text-amber`}>
         <CloudOff /> Reconnecting to Towline. What you see may be out of date.
@@ -30,7 +32,7 @@ export function Banners() {
   if (notice)
     return (
       <div role="note" className={`${BANNER} bg-sunken text-muted`}>
-        {notice}
+        <Sentence text={notice} />
       </div>
     );
   if (!served || served === ownBuild) return null;

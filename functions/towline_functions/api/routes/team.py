@@ -7,6 +7,7 @@ from towline.accounts.providers import ProviderView
 from towline.accounts.users import UserView
 from towline.retention import setting
 from towline.retention.setting import RetentionView
+from towline.store.holds import HOLD, refusal_for
 from towline.views import Page, View
 from towline_functions.api.calls import After, OwnerCall, ViewerCall
 from towline_functions.api.routing import feature_router
@@ -19,6 +20,8 @@ class Me(View):
     user: UserView
     device: str | None
     notice: str | None
+    is_importing: bool
+    """Nothing can be changed until that is finished, as the notice says."""
     site_url: str
     callback_url: str
     """What to register with a sign-in provider."""
@@ -26,12 +29,14 @@ class Me(View):
 
 @router.get("/me")
 def get_me(call: ViewerCall) -> Me:
-    url = call.services.site.url
+    url, hold = call.services.site.url, call.store.get(HOLD)
+    importing = str(refusal_for(hold)) if hold and hold.reason == "import" else None
     return Me(
         team=call.caller.team,
         user=UserView.of(users.acting_user(call.store)),
         device=call.caller.device,
-        notice=call.services.site.notice,
+        notice=importing or call.services.site.notice,
+        is_importing=bool(importing),
         site_url=call.services.site.shared_url,
         callback_url=url + CALLBACK_PATH,
     )

@@ -78,7 +78,9 @@ export function LiveTerminal({ session: { id, ticket, purpose }, runner }: Props
               <Waiting text="Reconnecting. Keys are not sent meanwhile." />
             </div>
           )}
-          {!runner.online && <Waiting text="The terminal shows again when its runner is back." />}
+          {!(runner.online || runner.removed) && (
+            <Waiting text="The terminal shows again when its runner is back." />
+          )}
         </div>
       </div>
       {isTouch && screen && live && <PhoneKeys screen={screen} />}

@@ -106,7 +106,7 @@ function Backups() {
   return (
     <Section
       title="Backups"
-      about="Made each hour in which something changed, on the same disk. To go back to one, run `towline down` and `towline backup restore NAME`."
+      about="Made each hour in which something changed, on the same disk. To go back to one, run `towline backup restore NAME`."
     >
       <Rows empty="No backup has been made yet.">
         {items.map(({ name, made_at, reason, size }) => (
