@@ -138,8 +138,9 @@ def _ticket(read, key):
 
 def _settled(value):
     if isinstance(value, dict):
-        return {k: _settled(v) for k, v in value.items() if k not in ("actions", "waiting_for")}
-    return value
+        offers = ("actions", "choices", "waiting_for")
+        return {k: _settled(v) for k, v in value.items() if k not in offers}
+    return list(map(_settled, value)) if isinstance(value, list) else value
 
 
 class _Api(Connection):

@@ -65,6 +65,8 @@ def attempt_for(reader: Reader, key: str, action: Action) -> Attempt:
 
 
 def offered(reader: Reader, attempt: Attempt) -> list[Action]:
+    if reader.require(RUNNERS[attempt.runner]).removed:
+        return ["abandon"] if attempt.holds_ticket else []
     return card_for(reader, find_ticket(reader, attempt.ticket), attempt).actions
 
 

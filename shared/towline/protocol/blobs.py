@@ -2,7 +2,7 @@
 
 import re
 
-_NAMED = re.compile(rb'"blob":"((?:documents/|texts/(?!transcripts/))[^"\\]+)"')
+_NAMED = re.compile(rb'"blob":"((?:documents/|texts/(?!transcripts/))[\w./-]+)"')
 _FILE = re.compile(rb'"id":"([0-9a-f]{32})"')
 FILE_KIND = "file"
 
