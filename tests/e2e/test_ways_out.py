@@ -117,3 +117,25 @@ def test_a_diff_that_swells_as_json_still_arrives(towline):
         r"for n in $(seq 12); do yes $(printf '\1%.0s' $(seq 99)) | head -1500 > $n; done"
     )
     assert len(towline.json("diff", key)["files"]) == 12
+
+
+def test_an_edit_made_during_a_merge_keeps_the_worktree_and_can_be_merged_too(towline, repo):
+    key = towline.work_on("echo 1 > one.txt")
+    late = towline.worktree(key) / "late.txt"
+    write_script(repo / ".git/hooks/pre-commit", f"echo late > {late}")
+    assert "late.txt" in towline.run("merge", key).stderr
+    assert (towline.attempt(key)["status"], late.exists()) == ("merged", True)
+    assert "late.txt" in towline.json("inbox")[0]["detail"]
+    towline.cli("restore", key)
+    towline.cli("merge", key)
+    assert ((repo / "late.txt").exists(), late.exists()) == (True, False)
+
+
+def test_a_diff_of_some_files_is_no_reading_of_all(towline):
+    key = towline.work_on("mkdir src; echo 1 > src/one.txt")
+    towline.cli("diff", key)
+    (towline.worktree(key) / "unseen.txt").write_text("2\n")
+    assert "No changed file is in typo" in towline.cli("diff", key, "typo")
+    assert "+1" in towline.cli("diff", key, "one.txt", cwd=towline.worktree(key) / "src")
+    assert "has changed since" in towline.run("review", "approve", key).stderr
+    assert "no update to continue" in towline.cli("update", key, "--continue")

@@ -1,5 +1,8 @@
 """Reading an attempt's changes: all of them, one turn's, or what is new since the last review."""
 
+import os
+from pathlib import Path
+
 import click
 
 from towline_cli.commands.ticket_text import describe_stat
@@ -32,13 +35,17 @@ def diff(
     work = Reviewed(key)
     changes = _chosen(work, turn, new)
     unlisted = changes["stat"]["files"] - len(changes["files"])
+    every, wanted = changes["files"], [_in_worktree(work, path) for path in paths]
     if paths:
-        changes["files"] = [file for file in changes["files"] if _is_under(file["path"], paths)]
+        changes["files"] = [file for file in every if _is_under(file["path"], wanted)]
     if not stat:
         fetch_deferred(work, changes)
-        if not turn:
+        if not turn and len(changes["files"]) == len(every):
             work.last_shown.parent.mkdir(exist_ok=True)
             work.last_shown.write_text(changes["version"])
+    if every and not changes["files"] and not as_json:
+        print(inert(f"No changed file is in {', '.join(paths)}. Without a path, it shows all."))
+        return
     if as_json or stat or not changes["files"]:
         show(changes, as_json, _summary, paged=True)
         return
@@ -72,14 +79,25 @@ def _of_turn(work: Reviewed, turn: str) -> Json:
     return work.between(found["since"], found["version"])
 
 
-def _is_under(path: str, wanted: tuple[str, ...]) -> bool:
+def _in_worktree(work: Reviewed, typed: str) -> str:
+    """As git takes it inside the worktree. Anywhere else, it counts from the top."""
+    root, path = work.attempt["worktree"], Path(os.path.abspath(typed))  # noqa: PTH100
+    return str(path.relative_to(root)) if root and path.is_relative_to(root) else typed
+
+
+def _is_under(path: str, wanted: list[str]) -> bool:
     names = (one.removeprefix("./").rstrip("/") for one in wanted)
     return any(name in (path, ".", "") or path.startswith(f"{name}/") for name in names)
 
 
 def _summary(changes: Json) -> str:
     rows = (
-        (file["status"], f"+{file['added']}", f"-{file['removed']}", file["path"])
+        (
+            file["status"],
+            f"+{file['added']}",
+            f"-{file['removed']}",
+            file["path"].replace("\n", r"\n"),
+        )
         for file in changes["files"]
     )
     return f"{table(rows)}\n{describe_stat(changes['stat'])}" if changes["files"] else "No changes."

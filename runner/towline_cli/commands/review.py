@@ -10,7 +10,7 @@ from towline_runner.errors import Refusal
 app = click.Group()
 
 _WAYS_OUT = {
-    "conflict": " `towline update {key} --resolve` hands it to the agent.",
+    "conflict": " `towline update {key} --resolve` does the first; --by-hand begins the second.",
     "branch_conflict": " `towline update {key} --resolve` hands it to the agent.",
     "checks_failed": "\n\n`towline answer {key} mend` hands that to the agent.",
     "base_missing": " `towline update {key} --base BRANCH` does that.",
@@ -21,18 +21,23 @@ _WAYS_ON = " `towline update {key}` takes --continue, --resolve or --abort for t
 
 @app.command()
 @key_argument
-@click.option("--rebase", "step", flag_value="rebase", help="Rebase onto the base instead.")
-@click.option("--continue", "step", flag_value="continue", help="Go on after resolving conflicts.")
-@click.option("--abort", "step", flag_value="abort", help="Give up at a conflict.")
+@click.option("--rebase", is_flag=True, help="Rebase onto the base instead.")
+@click.option("--continue", is_flag=True, help="Go on after resolving conflicts.")
+@click.option("--abort", is_flag=True, help="Give up at a conflict.")
 @click.option("--resolve", is_flag=True, help="Hand conflicts to the agent.")
 @click.option("--by-hand", is_flag=True, help="Leave a merge's conflicts in the worktree.")
 @click.option("--base", metavar="BRANCH", help="Make this its base first.")
 @json_option
 def update(
-    key: str, step: str | None, resolve: bool, by_hand: bool, base: str | None, as_json: bool
+    key: str, resolve: bool, by_hand: bool, base: str | None, as_json: bool, **steps: bool
 ) -> None:
     """Merge the base into the attempt's branch, or rebase onto it."""
-    before = Client().ticket(key)["session"]
+    step, *others = [name for name, is_given in steps.items() if is_given] or [""]
+    if others:
+        raise click.UsageError("Give one of --rebase, --continue and --abort.")
+    client = Client()
+    before = client.ticket(key)["session"]
+    is_idle = step in ("continue", "abort") and not client.reading(key, "changes")["unfinished"]
     ticket = _naming_the_way_out(
         key,
         "update",
@@ -43,7 +48,9 @@ def update(
         base=base,
     )
     said = "is as it was before the update" if step == "abort" else "is up to date"
-    if ticket["session"]["entries"] > before["entries"]:
+    if is_idle:
+        said = f"has no update to {step}"
+    elif ticket["session"]["entries"] > before["entries"]:
         said = "has conflicts, which have gone to its agent"
     show(ticket, as_json, lambda _: f"{ticket['key']} {said}.")
 

@@ -15,7 +15,8 @@ from towline_runner.git.patches import list_changes
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.update import follow_with_submodules
 from towline_runner.git.versions import Version, look_at, old_side, version_of
-from towline_runner.git.work import changed_paths, index_copy
+from towline_runner.git.withheld import withhold
+from towline_runner.git.work import changed_paths, index_copy, read_status
 from towline_runner.git.worktree import open_worktree
 
 # The agent's next message waits for a checkpoint, so no step of one may take long.
@@ -59,9 +60,15 @@ def rewind(shelf: Shelf, present: Version, target: Version) -> None:
         message = "That checkpoint's commit held a file with a secret, so it was not kept."
         raise Refusal("secret_committed", message)
     require_no_overlap(git, present.tree, target.tree, ignored_only=True)
+    staying = list[str]()
+    if any(map(_is_rules, changed_paths(git, present.tree, target.tree))):
+        untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard")
+        staying = _ignored_by(target, git, untracked)
+        ignored = [path for state, path in read_status(git) if state == "!!"]
+        withhold(admin, "ignored", set(ignored).difference(_ignored_by(target, git, ignored)))
     with index_copy(git, admin) as copy:
         copy("read-tree", "--reset", present.tree)
-        if staying := _ignored_again(git, present, target):
+        if staying:
             copy("update-index", "--force-remove", "-z", "--stdin", feed=terminated(staying))
         copy.run("update-index", "-q", "--refresh")
         copy("read-tree", "-m", "-u", copy("write-tree"), target.tree)
@@ -72,10 +79,8 @@ def rewind(shelf: Shelf, present: Version, target: Version) -> None:
     follow_with_submodules(worktree)
 
 
-def _ignored_again(git: Git, present: Version, target: Version) -> list[str]:
-    """The untracked files that the target lacks only because its .gitignore files hide them."""
-    if not any(map(_is_rules, changed_paths(git, present.tree, target.tree))):
-        return []
+def _ignored_by(target: Version, git: Git, paths: list[str]) -> list[str]:
+    """Those that it lacks, and that its .gitignore files hide."""
     admin = git_dir(git.folder)
     with (
         index_copy(git, admin) as then,
@@ -85,10 +90,9 @@ def _ignored_again(git: Git, present: Version, target: Version) -> list[str]:
         held = set(then.fields("ls-files", "-z"))
         rules = terminated(filter(_is_rules, held))
         then("checkout-index", f"--prefix={folder}/", "-z", "--stdin", feed=rules)
-        untracked = set(git.fields("ls-files", "-z", "--others", "--exclude-standard")) - held
         under_rules = Git(Path(folder)).with_variables(GIT_DIR=admin, GIT_WORK_TREE=folder)
-        paths = terminated(f"./{path}" for path in untracked)  # No name passes for a pathspec.
-        found = under_rules.run("check-ignore", "--no-index", "-z", "--stdin", feed=paths)
+        names = terminated(f"./{path}" for path in set(paths) - held)  # None passes for a pathspec.
+        found = under_rules.run("check-ignore", "--no-index", "-z", "--stdin", feed=names)
     return [path.removeprefix("./") for path in found.output.split("\0")[:-1]]
 
 

@@ -29,7 +29,7 @@ from towline_runner.git.submodules import require_nothing_left_behind
 from towline_runner.git.versions import version_of
 from towline_runner.git.withheld import require_no_secret
 from towline_runner.git.work import Files, changed_paths, read_files, read_heads
-from towline_runner.git.worktree import Worktree, open_worktree
+from towline_runner.git.worktree import Worktree, open_worktree, worktree_exists
 
 BUILD_TRIES = 3
 
@@ -101,6 +101,16 @@ def changed_by_hooks(worktree: Worktree) -> list[str]:
     """The files in which the commit that landed differs from the plain merge."""
     git, record = Git(worktree.repository), _record_ref(worktree)
     return sorted(map(printable, changed_paths(git, record, f"{record}^2")))
+
+
+def edited_since(worktree: Worktree) -> list[str]:
+    """The files that are neither as the merge found them nor as it left them."""
+    if not worktree_exists(worktree):
+        return []
+    git, record = open_worktree(worktree), _record_ref(worktree)
+    now = read_files(git).tree
+    before, landed = (changed_paths(git, f"{record}^{parent}", now) for parent in (1, 2))
+    return sorted(map(printable, before & landed))
 
 
 def was_squashed(worktree: Worktree) -> bool:

@@ -1,8 +1,8 @@
-"""Files that Towline put into a worktree, and that are no part of its work.
+"""Files in a worktree that git would take, and that are no part of its work.
 
-A copied file, and a playbook's file or folder, stays out of Towline's own commits. A file with a
-secret also stays out when it has been staged, and a commit that holds one is neither merged nor
-saved.
+A copied file, a playbook's file or folder, and what was ignored until a rewind, stay out of
+Towline's own commits. A file with a secret also stays out when it has been staged, and a commit
+that holds one is neither merged nor saved.
 """
 
 import os
@@ -13,7 +13,7 @@ from typing import Literal, get_args
 from towline_runner.git.cli import Git, refusal_naming, terminated
 from towline_runner.git.layout import read_note
 
-Kind = Literal["copied", "playbook", "secret"]
+Kind = Literal["copied", "playbook", "secret", "ignored"]
 
 
 def withheld(admin: Path | None, kind: Kind) -> list[str]:

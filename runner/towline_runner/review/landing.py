@@ -3,18 +3,26 @@
 import asyncio
 from collections.abc import Container
 from contextlib import suppress
+from functools import partial
 
 from towline.protocol import commands
+from towline.protocol.base import Failure
 from towline.protocol.review import Revert, Reverted
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.attempts.patience import Waiter
 from towline_runner.errors import Refusal
-from towline_runner.failures import unasked
-from towline_runner.git.cli import Git
-from towline_runner.git.merge import Untested, changed_by_hooks, merge_worktree, was_squashed
+from towline_runner.failures import failure_of, unasked
+from towline_runner.git.cli import Git, refusal_naming
+from towline_runner.git.merge import (
+    Untested,
+    changed_by_hooks,
+    edited_since,
+    merge_worktree,
+    was_squashed,
+)
 from towline_runner.git.remote import require_remote
 from towline_runner.git.revert import propose_revert, revert_merge
-from towline_runner.orders.ending import remove
+from towline_runner.orders.ending import halt_company, remove
 from towline_runner.orders.handlers import Conclusion, Given, Handlers
 from towline_runner.project.file import ProjectFile
 from towline_runner.project.reading import rules_of
@@ -41,7 +49,19 @@ async def merge(given: Given, order: commands.Merge) -> Conclusion | None:
         await trial.clear_away()
     async with attempt.in_worktree:
         await _tell_of_surprises(attempt, order)
+        if late := await _late_edits(attempt):
+            await asyncio.gather(attempt.halt(), halt_company(attempt))
+            return partial(attempt.end, "merged", late)
         return await remove(attempt, "merged")
+
+
+async def _late_edits(attempt: Attempt) -> Failure | None:
+    with unasked("The worktree could not be compared with its merge"):
+        if files := await asyncio.to_thread(edited_since, attempt.worktree):
+            what = "These were edited during the merge, and are not in it:"
+            advice = "To merge them too, restore the attempt."
+            return failure_of(refusal_naming("work_beyond_merge", what, files, advice))
+    return None
 
 
 async def _merge(attempt: Attempt, order: commands.Merge, waiter: Waiter, trial: Trial) -> None:

@@ -251,6 +251,17 @@ def test_undoing_a_rewind_spares_the_files_that_it_ignores_again(worktree, shelf
     assert contents(worktree.path) == before
 
 
+def test_what_was_ignored_until_a_rewind_stays_out_of_the_changes(worktree, shelf):
+    start = keep_start(shelf)
+    files = {"app/.gitignore": "data/\n*.key\n", "app/data/a": "1\n", "app/my.key": "2\n"}
+    write_files(worktree.path, files)
+    for _ in range(2):
+        rewind(shelf, keep_present(shelf), start)
+        assert (changed(worktree), (worktree.path / "app/my.key").read_text()) == ([], "2\n")
+    git(worktree.path, "add", "app/data")
+    assert changed(worktree) == ["app/data/a"]
+
+
 def test_markers_that_a_rewind_brings_back_are_not_merged(repository, worktree, shelf):
     diverge(repository, worktree)
     rebase_onto_base(worktree)
