@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import textwrap
 from base64 import b64encode
 
 import pytest
@@ -218,6 +219,17 @@ def test_a_list_becomes_tickets_with_parts(team):
     ]
     team.do("tickets/APP-4/move", stage="done")
     assert load(team, "- Logout", "c.md")["first"] == "APP-7"
+
+
+def test_markdowns_code_is_no_list_and_its_table_is_a_table(team):
+    code = "```yaml\nsteps:\n  - run: make\n```"
+    load(team, f"- Fix config\n{textwrap.indent(code, '  ')}\n- Second", "a.md")
+    load(team, "# Plan\n\n| Title | Status |\n|---|:---:|\n| Third | Done |\n", "b.md")
+    assert tickets(team, "title", "body", "stage") == [
+        ("Fix config", code, "todo"),
+        ("Second", "", "todo"),
+        ("Third", "", "done"),
+    ]
 
 
 @pytest.mark.parametrize("file_format", ["csv", "json"])

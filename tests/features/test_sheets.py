@@ -112,6 +112,21 @@ def test_csv_as_people_save_it_comes_in_alike(team, separator, above, costs, day
     assert team.read(f"{PATH}/cells")["formulas"] == {}
 
 
+def test_one_column_with_decimal_commas_stays_one(team):
+    bring_in(team, "Amount\n1,5\n2,25\n3\n")
+    assert rows(team, "values=true") == [["Amount"], [1.5], [2.25], [3]]
+
+
+def test_what_is_a_formula_only_in_part_is_refused(team):
+    bring_in(team, COSTS)
+    for formula in ("=B2*1,19", "=(B2+5))*2", "=B2 x 2"):
+        change = {"action": "set", "cells": "C2", "rows": [[formula]]}
+        refusal = team.post(f"{PATH}/edits", json={"edits": [change]}).json()
+        assert refusal["message"].startswith(f"{formula} is a formula only as far as")
+    edit(team, "set", "C2", rows=[["=sum(b2, 1", "=Nowhere!A1", '=IF(B2>1, "a", "b")']])
+    assert rows(team, "cells=C2:E2") == [["11", "#REF!", "a"]]
+
+
 def test_what_cannot_be_told_stays_as_it_was_written(team):
     texts = [
         "01/02/2024",

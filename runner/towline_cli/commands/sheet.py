@@ -25,6 +25,7 @@ tab_option = click.option("--tab", default="", help="By default, the first.")
 text_option = click.option("--text", is_flag=True, help="Take no value as a formula or a number.")
 # So that -5 is a value.
 _TAKES_VALUES = {"ignore_unknown_options": True}
+_MAX_CELLS_SHOWN, _LAST_ROW = 2_000_000, 1_048_576
 
 
 def _path(key: str, rest: str) -> str:
@@ -60,6 +61,9 @@ def show_(
     path = with_query(_path(key, "cells"), values=values)
     read = client.get(with_query(path, cells=cells, tab=tab, revision=version))
     while read["next"]:
+        if _row_count(read["next"]) * len(read["rows"][0]) > _MAX_CELLS_SHOWN:
+            reach = f"{read['tab']} reaches as far as {read['next'].rpartition(':')[2]}."
+            raise Refusal("too_large", f"{reach} Name fewer cells, such as A1:Z1000.")
         more = client.get(
             with_query(path, cells=read["next"], tab=read["tab"], revision=read["revision"])
         )
@@ -150,12 +154,18 @@ def export(
     key: str, as_csv: bool, tab: str, version: int | None, to: str | None, as_json: bool
 ) -> None:
     """Save a sheet as xlsx, or as CSV."""
-    if as_csv or tab or (to or "").lower().endswith(".csv"):
-        path = with_query(_path(key, "csv"), tab=tab)
-    else:
-        path = f"documents/{segment(key)}/file"
+    name = (to or "").lower()
+    as_csv = bool(as_csv or tab or name.endswith(".csv"))
+    if name.endswith((".tsv", ".xls", ".ods")) or (as_csv and name.endswith(".xlsx")):
+        raise click.UsageError("Name it .csv for one tab's values, or .xlsx for the whole sheet.")
+    path = with_query(_path(key, "csv"), tab=tab) if as_csv else f"documents/{segment(key)}/file"
     file = Client().get(with_query(path, revision=version))
     save_attachment(file["name"], file["data"], to, as_json)
+
+
+def _row_count(cells: str) -> int:
+    rows = [int(number) for number in re.findall(r"\d+", cells)]
+    return rows[-1] - rows[0] + 1 if rows else _LAST_ROW
 
 
 def _rows(values: tuple[str, ...], as_text: bool) -> list[list[str]]:

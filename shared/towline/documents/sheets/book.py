@@ -6,13 +6,13 @@ edit only adds a few bytes to the end, which costs no new blob.
 
 import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from towline.documents.sheets.areas import CellRange, Shift
 from towline.documents.sheets.engine import computed, in_engine
 from towline.documents.sheets.values import Entry, needs_quote
-from towline.errors import NotFound, TooLarge
+from towline.errors import Invalid, NotFound, TooLarge
 
 if TYPE_CHECKING:
     from ironcalc import Model, UserModel
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MAX_CELLS = 500_000
 
 _FORMAT = b"IronCalc 0.8\n"
+_END_MARK = '&"∎"'
 _LENGTH_BYTES = 4
 _JOURNAL_BYTES = 2000
 
@@ -141,6 +142,8 @@ class Book:
         if not entry.input:
             self.writer.range_clear_contents(place, row, column, row, column)
             return
+        if entry.input.startswith("="):
+            self._require_whole(entry.input)
         # A format that someone has chosen outranks the one that a text suggests.
         wants_format = entry.format and self._model.get_cell_style(*cell)["num_fmt"] == "general"
         self.writer.set_user_input(*cell, entry.input)
@@ -180,6 +183,17 @@ class Book:
                 is_mended = True
         self.take_diffs()
         return diffs, is_mended
+
+    def _require_whole(self, formula: str) -> None:
+        """IronCalc drops whatever follows the first thing that it can read as a formula."""
+        self._scratch.set_user_input(0, 1, 1, formula + _END_MARK)
+        if _END_MARK not in (kept := self._scratch.get_cell_content(0, 1, 1)):
+            advice = "Write numbers as 1234.5, and begin a text with '."
+            raise Invalid(f"{formula[:200]} is a formula only as far as {kept[:200]}. {advice}")
+
+    @cached_property
+    def _scratch(self) -> "UserModel":
+        return self.blank().writer
 
     def _compute(self) -> None:
         if not self._is_computed:

@@ -15,6 +15,7 @@ from towline.tickets.exchange.columns import as_typed, inert
 
 # On a tie the earlier wins: a comma is the likeliest to be part of a cell.
 _SEPARATORS = "\t;,|"
+_WITH_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d+ ?[%€]?")
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 200_000, 200
 _MAX_FIELD_CHARACTERS = 2**30  # The file's own limit is lower.
 _MAX_GRID_CELLS = 4 * MAX_CELLS
@@ -100,8 +101,18 @@ def _separator_of(text: str) -> str:
         is_a_table = 2 * cut.total() > len(table) and (cut.total() > 1 or len(widths) == 1)
         return max(cut.values()) if is_a_table else 0
 
+    if _is_one_column_of_numbers(text[:_SAMPLE_CHARACTERS].split("\n")[:_SAMPLE_ROWS]):
+        return ";"
     best = max(_SEPARATORS, key=agreeing)
     return best if agreeing(best) else ","
+
+
+def _is_one_column_of_numbers(lines: list[str]) -> bool:
+    """Under a header without a comma, 1,5 is a number and not two cells."""
+    header, *others = [line for line in lines if line.strip()] or [""]
+    with_commas = [line for line in others if "," in line]
+    is_numbers = bool(with_commas) and all(map(_WITH_DECIMAL_COMMA.fullmatch, with_commas))
+    return is_numbers and not any(separator in header for separator in _SEPARATORS)
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:

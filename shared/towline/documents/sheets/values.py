@@ -35,8 +35,8 @@ _AS_ACCOUNTS_OWE = re.compile(r"\((.+)\)|(.+)-")
 _TIME = r"(?:[ T](\d\d?):(\d\d)(?::(\d\d))?(?: ?([AP]M))?)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/](\d\d?)[-/](\d\d?){_TIME}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([./-])(\d\d?)\2(\d{{4}}){_TIME}")
-_WITH_MONTH = re.compile(r"(\d\d?[ -][a-z]{3,9}[ -]|[a-z]{3,9} \d\d?, )\d{4}", re.IGNORECASE)
-_MONTH_FORMATS = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
+_WITH_MONTH = re.compile(r"(\d\d?[ -][a-z]{3,9}[ -]|[a-z]{3,9} \d\d?,? )\d{4}", re.IGNORECASE)
+_MONTH_FORMATS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _SPAN = r"\$?[A-Z]{1,3}(?:\$?\d+)?:\$?[A-Z]{1,3}(?:\$?\d+)?|\$?\d+:\$?\d+"
 _COMPUTED_SPAN = re.compile(rf"(?<=[-+*/^&=<>])({_SPAN})|({_SPAN})(?=[-+*/^&=<>])")
 
@@ -160,7 +160,9 @@ def _date(text: str, first: str | None) -> Entry | None:
     else:
         for shape in _MONTH_FORMATS if _WITH_MONTH.fullmatch(text) else ():
             with suppress(ValueError):
-                return _moment(datetime.strptime(text.replace("-", " "), shape), "")
+                return _moment(
+                    datetime.strptime(text.replace("-", " ").replace(",", ""), shape), ""
+                )
         return None
     hour, minute, second, half = time
     hours = int(hour) % 12 + 12 * (half == "PM") if half else int(hour or 0)

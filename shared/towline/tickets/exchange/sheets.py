@@ -26,6 +26,8 @@ _MAX_LINES = 1_000_000
 _MAX_CELL_CHARACTERS = 2**30  # The file's own limit is lower.
 _HEAD_CHARACTERS = 500_000
 _ITEM = re.compile(r"(\s*)(?:[-*+•◦\u2013]|\d{1,4}[.)])\s+(?:\[([ xX])\](?:\s+|$))?(.*)")
+_TABLE_RULE = re.compile(r"^\|[ :]*+---[-| :]*+$", re.MULTILINE)
+_FENCES = ("```", "~~~")
 _LIST_NAMES = ("tickets", "issues", "items", "nodes", "data", "tasks")
 _VALUE_NAMES = ("identifier", "key", "body", "text", "url", "displayName", "name", "login")
 
@@ -52,6 +54,8 @@ def read_sheet(name: str, text: str) -> Sheet:
         raise TooLarge(f"A file may have at most {_MAX_LINES:,} lines. Split it.")
     if kind in ("json", "jsonl") or re.match(r'\s*(\[\s*[{\]]|{\s*")', text):
         return _from_json(name, text)
+    if _TABLE_RULE.search(text) and not any(map(_ITEM.match, text.split("\n"))):
+        text, kind = _TABLE_RULE.sub("", text), "csv"  # Markdown's table is one with bars.
     may_be_list = kind in ("md", "txt") or bool(_ITEM.match(text.lstrip()))
     if kind != "md" and (header := _find_header(text, may_be_list=may_be_list)):
         return _from_table(text, *header)
@@ -226,7 +230,15 @@ def _items(text: str) -> Iterator[Row]:
     has_bullets = any(map(_ITEM.match, lines))
     parents: list[tuple[int, str]] = []
     row, body, seen = Row("", []), list[str](), Counter[str]()
+    fence, indent = "", 0
     for number, line in enumerate(lines, 1):
+        if fence or (bare := line.lstrip()).startswith(_FENCES):
+            if not fence:
+                fence, indent = bare[:3], len(line) - len(bare)
+            elif line.lstrip().startswith(fence):
+                fence = ""
+            body.append(line[:indent].lstrip() + line[indent:])
+            continue
         item = _ITEM.match(line if has_bullets else re.sub(r"^\s*+(?=[^#])", r"\g<0>- ", line))
         if item and item[3].strip():
             yield _described(row, body)

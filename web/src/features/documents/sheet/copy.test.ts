@@ -29,3 +29,15 @@ test("dragging to fill keeps quoted text as text, also for others, and is undone
   grid.autoFillColumns(both, 3);
   expect(other.forGrid.getCellContent(0, 3, 3)).toBe("'=1+1");
 });
+
+test("what is a formula only in part is kept whole, as text", () => {
+  const grid = createCopy(new Model("Sheet", "en", "UTC", "en").toBytes(), () => {}).forGrid;
+  const shown = (input: string) => {
+    grid.setUserInput(0, 1, 1, input);
+    return grid.getFormattedCellValue(0, 1, 1);
+  };
+  const texts = ["=2*1,19", "+44 20 7946 0000", "- buy more milk"];
+  expect(texts.map(shown)).toEqual(texts);
+  expect(["=sum(1, 2", "+1+1", "-5"].map(shown)).toEqual(["3", "2", "-5"]);
+  expect(shown("-1,234.50")).toBe("-1,234.50");
+});
