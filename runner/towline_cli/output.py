@@ -4,7 +4,8 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import click
@@ -61,6 +62,16 @@ def show_pages(
     screen.erase_progress()
     print(end="[")
     print(*parts, sep=", ", end="]\n")
+
+
+@contextmanager
+def going_on(advice: str) -> Iterator[None]:
+    """Around a wait for work that Ctrl-C does not stop."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"\nThe work goes on without this command. {advice}")
+        sys.exit(1)
 
 
 def note(text: str) -> None:

@@ -101,3 +101,15 @@ def test_any_route_can_be_called_and_bash_completes_what_the_server_has(instance
         ["bash", "-c", script], env=towline.env, capture_output=True, text=True
     )
     assert offered.stdout.splitlines() == list(lines.values()), offered.stderr
+
+
+@pytest.mark.parametrize(
+    ("pasted", "kept"), [("one-line-value\n", ["KEY"]), ("-----BEGIN-----\nabcdefgh", [])]
+)
+def test_a_secret_is_typed_unseen_and_never_cut_to_its_first_line(towline, pasted, kept):
+    command = InTerminal(towline, "secret", "set", "KEY")
+    command.expect("Value of KEY")
+    command.type(pasted)
+    assert command.end() == (not kept)
+    assert pasted[:10].encode() not in command.printed
+    assert [one["name"] for one in towline.json("secret", "list")] == kept

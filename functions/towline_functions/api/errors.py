@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from towline.errors import Invalid, TowlineError
+from towline.views import plural
 from towline_functions.responses import error_response, respond
 
 _PROBLEMS_NAMED = 5
@@ -45,6 +46,10 @@ def _describe(problem: Mapping[str, Any]) -> str:
     if problem["type"] in ("too_long", "string_too_long"):
         unit = "characters" if isinstance(problem["input"], str) else "items"
         return f"{field} may have at most {problem['ctx']['max_length']:,} {unit}"
+    if problem["type"] == "too_short":
+        return f"{field} needs at least {plural(problem['ctx']['min_length'], 'item')}"
+    if problem["type"] == "value_error" and field == "The body":
+        return str(problem["msg"]).removeprefix("Value error, ")
     if problem["type"] in ("string_too_short", "string_pattern_mismatch"):
         return f"{field} must not be empty"
     return f"{field}: {problem['msg'].removeprefix('Value error, ')}"

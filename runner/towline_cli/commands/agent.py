@@ -11,7 +11,16 @@ from towline_cli.client import Client, Progress, refuse_inside_a_session, ticket
 from towline_cli.commands.recipe_files import read_anew
 from towline_cli.commands.ticket_options import PHASES
 from towline_cli.keys import as_typed
-from towline_cli.output import Json, json_option, key_argument, note, pause_reason, plural, show
+from towline_cli.output import (
+    Json,
+    going_on,
+    json_option,
+    key_argument,
+    note,
+    pause_reason,
+    plural,
+    show,
+)
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
 
@@ -158,7 +167,9 @@ def stop(key: str | None, every: bool, worktree: bool, as_json: bool) -> None:
 def act(key: str, action: str, **options: object) -> Json:
     """Have the runner do something to a ticket's attempt, and return the ticket after it."""
     client = Client()
-    client.finish(client.post(ticket_path(key, action), **options))
+    job = client.post(ticket_path(key, action), **options)
+    with going_on(f"`towline ticket show {key}` says how it stands."):
+        client.finish(job)
     return client.ticket(key)
 
 

@@ -10,7 +10,7 @@ import click
 from towline_cli.client import Client, Progress, with_query
 from towline_cli.commands.project import one_project, project_option
 from towline_cli.commands.ticket_options import filter_options
-from towline_cli.output import Json, json_option, plural, save, show, table, words
+from towline_cli.output import Json, going_on, json_option, plural, save, show, table, words
 from towline_runner.errors import Refusal
 
 app = click.Group()
@@ -52,10 +52,11 @@ def plan_import(
 
     def carry_out() -> Json:
         run, progress = client.post(path, **body), Progress()
-        while run["steps_done"] < run["steps"]:
-            doing = f"Importing {plural(plan['new'], 'ticket')}"
-            progress.pause(doing, on_screen=f"{doing}: {run['steps_done'] / run['steps']:.0%}")
-            run = client.get(f"imports/{run['id']}")
+        doing = f"Importing {plural(plan['new'], 'ticket')}"
+        with going_on("The tickets appear on the board."):
+            while run["steps_done"] < run["steps"]:
+                progress.pause(doing, on_screen=f"{doing}: {run['steps_done'] / run['steps']:.0%}")
+                run = client.get(f"imports/{run['id']}")
         return {name: run[name] for name in ("created", "first", "last")} | {
             "known": plan["new"] + plan["known"] - run["created"],
             "notes": [*plan["notes"], *run["notes"], *_left_out(plan)],

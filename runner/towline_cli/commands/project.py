@@ -42,6 +42,10 @@ def add(
     project = register(client, folder, key=key, base=base, moved=moved)
     said = f"{project['key']} is {_path(client, project)}, and merges into {project['base']}."
     show(project, as_json, lambda _: f"{said}\n{_next_steps(project)}")
+    attempts = (one["attempt"] for one in client.each("worktrees")) if moved else ()
+    its_own = (one["ticket"] for one in attempts if one["runner"] == client.runner)
+    if begun := [key for key in its_own if key.rpartition("-")[0] == project["key"]]:
+        note(f"These began at the old place, and need the repository there: {', '.join(begun)}.")
     try:
         _offer_file(repository_root(folder), yes=yes, may_ask=not as_json)
     except Refusal as refusal:  # The project is added all the same.

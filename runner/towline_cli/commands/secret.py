@@ -1,6 +1,10 @@
 """Secrets. They go straight into this machine's store, and never through the server."""
 
+import os
+import select
 import sys
+import termios
+import tty
 
 import click
 
@@ -9,6 +13,9 @@ from towline_cli.output import json_option, show, table
 from towline_runner.errors import Refusal
 
 app = click.Group("secret", help="Keep values on this machine for agents and runs to use by name.")
+
+_LINE_BYTES = 4096
+_PASTE_SECONDS = 0.1
 
 
 @app.command("set", context_settings={"ignore_unknown_options": True})
@@ -27,16 +34,40 @@ def set_secret(name: str, unwanted: tuple[str, ...], as_json: bool) -> None:
         )
     store, name = SecretStore(owners_home()), secret_name(name)
     if sys.stdin.isatty():
-        value = click.prompt(f"Value of {name}", hide_input=True, err=True)
+        value = _typed_unseen(name)
     else:
         data = sys.stdin.buffer.read(2 * MAX_VALUE_BYTES)
         value = data.decode("utf-8-sig", errors="surrogateescape")
         # `echo` adds a line break to one line, while a key of many lines needs its last.
         value = value if "\n" in value.rstrip("\r\n") else value.rstrip("\r\n")
+    what = f"{name} was replaced, and" if name in store.names() else name
     store.set(name, value)
     place = _place(store.is_in_keyring(name))
     where = "the keyring" if place == "keyring" else "a file that only you can read"
-    show({"name": name, "kept_in": place}, as_json, lambda _: f"{name} is kept in {where}.")
+    show({"name": name, "kept_in": place}, as_json, lambda _: f"{what} is kept in {where}.")
+
+
+def _typed_unseen(name: str) -> str:
+    """`getpass` would drop the further lines of a paste, and give the first as the value."""
+    terminal = sys.stdin.fileno()
+    usual, quiet = termios.tcgetattr(terminal), termios.tcgetattr(terminal)
+    quiet[tty.LFLAG] &= ~termios.ECHO
+    try:
+        termios.tcsetattr(terminal, termios.TCSAFLUSH, quiet)
+        click.echo(f"Value of {name}: ", nl=False, err=True)
+        line, rest = os.read(terminal, _LINE_BYTES), b""
+        tty.setcbreak(terminal, termios.TCSANOW)
+        while select.select([terminal], [], [], _PASTE_SECONDS)[0] and (
+            more := os.read(terminal, _LINE_BYTES)
+        ):
+            rest += more
+    finally:
+        termios.tcsetattr(terminal, termios.TCSAFLUSH, usual)
+        click.echo(err=True)
+    if rest.strip() or len(line) == _LINE_BYTES:
+        advice = f"Nothing was kept. Use `towline secret set {name} < FILE`."
+        raise Refusal("invalid", f"That is more than the one line that a terminal takes. {advice}")
+    return line.decode(errors="surrogateescape").rstrip("\r\n")
 
 
 @app.command("list")

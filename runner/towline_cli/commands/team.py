@@ -7,13 +7,13 @@ from typing import BinaryIO
 import click
 
 from towline_cli.client import Client, segment
-from towline_cli.output import Json, json_option, note, show, table
+from towline_cli.output import Json, json_option, note, plural, show, table
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
 app = click.Group("team", help="Manage people, invitations, devices and sign-in providers.")
 
-_ROLES = click.Choice(["owner", "member", "viewer"])
+_ROLES = click.Choice(["owner", "member", "viewer"], case_sensitive=False)
 
 
 @app.command("list")
@@ -152,7 +152,7 @@ def retention(days: int | None, as_json: bool) -> None:
     kept = client.get("retention")
     if days:
         note("Older ones are deleted for good, beginning in an hour.")
-    span = f"{kept['transcript_days']} days" if kept["transcript_days"] else "ever"
+    span = plural(kept["transcript_days"], "day") if kept["transcript_days"] else "ever"
     show(kept, as_json, lambda _: f"Transcripts of ended attempts are kept for {span}.")
 
 

@@ -13,9 +13,17 @@ from towline_runner.errors import Refusal
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-STAGES = click.Choice(
-    ("draft", "ready", "todo", "in_progress", "done", "wont_do"), case_sensitive=False
-)
+
+class _Stages(click.Choice[str]):
+    """Also as they are printed, such as "Won't do"."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        letters = "".join(filter(str.isalpha, value.lower()))
+        known = next((one for one in self.choices if one.replace("_", "") == letters), value)
+        return super().convert(known, param, ctx)
+
+
+STAGES = _Stages(("draft", "ready", "todo", "in_progress", "done", "wont_do"))
 PHASES = click.Choice(("research", "plan", "run", "review"), case_sensitive=False)
 PRIORITIES = click.Choice(("urgent", "high", "medium", "low", "none"), case_sensitive=False)
 

@@ -11,7 +11,7 @@ import click
 from towline_cli.client import Client, Progress, segment, with_query
 from towline_cli.commands.project import chosen_projects, project_option
 from towline_cli.commands.workflow import checked, find, name_argument
-from towline_cli.output import Json, json_option, show, table
+from towline_cli.output import Json, going_on, json_option, show, table
 from towline_cli.typed import pairs
 from towline_runner.errors import Refusal
 
@@ -172,9 +172,10 @@ def _given(
 
 def _see_out(client: Client, current: Json, as_json: bool) -> None:
     progress = Progress()
-    while current["state"] in ("running", "waiting"):
-        progress.pause(current["detail"])
-        current = client.get(_path(current["id"]))
+    with going_on(f"`towline workflow cancel {current['id']}` ends it."):
+        while current["state"] in ("running", "waiting"):
+            progress.pause(current["detail"])
+            current = client.get(_path(current["id"]))
     if current["state"] != "done":
         advice = f"See `towline workflow steps {current['id']}`."
         raise Refusal(f"run_{current['state']}", f"{_heading(current)}\n{advice}")

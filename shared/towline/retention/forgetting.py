@@ -12,6 +12,7 @@ from towline.store.records import DAY, Partition, Record, Ref, sortable
 from towline.store.store import Store
 from towline.store.tasks import Task
 from towline.store.transaction import Conclusion, Transaction
+from towline.views import plural
 
 
 class Ended(Record):
@@ -54,7 +55,9 @@ def forget_next(_: Services, store: Store, due: RetentionDue) -> Conclusion:
 
 def _forget_some(tx: Transaction, ended: Ended) -> None:
     attempt, days = _attempt_of(tx, ended), retention_of(tx).transcript_days
-    notice = f"The transcript up to here was deleted, as the team keeps them for {days} days."
+    notice = (
+        f"The transcript up to here was deleted, as the team keeps them for {plural(days, 'day')}."
+    )
     if _is_over(attempt, ended) and shorten(tx, tx.require(Session.at(attempt.session)), notice):
         return
     tx.delete(ended)

@@ -5,7 +5,7 @@ from towline.store.reader import Reader
 from towline.store.records import Record, Ref
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
-from towline.views import Input, View
+from towline.views import Input, View, plural
 
 TRANSCRIPT_DAYS = 365
 TIMER = "retention"
@@ -44,5 +44,5 @@ def change_retention(tx: Transaction, edit: RetentionEdit) -> RetentionView:
     retention.transcript_days = days = edit.transcript_days
     tx.put(retention)
     tx.set_timer(TIMER, RetentionDue(), tx.now + 3600)
-    audit(tx, f"Set transcripts to be kept for {f'{days} days' if days else 'ever'}")
+    audit(tx, f"Set transcripts to be kept for {plural(days, 'day') if days else 'ever'}")
     return RetentionView.of(retention)
