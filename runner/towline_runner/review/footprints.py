@@ -98,8 +98,9 @@ class Survey:
             if not self.is_behind:
                 try:
                     before = versions, trial()
-                except (Refusal, OSError):  # Its repository is gone, or its version is.
-                    before = versions, before[1]
+                except (Refusal, OSError):
+                    # Its repository, version or history may be back by the next round.
+                    self._trials -= 1
         self._used[about] = before
         return before[1]
 

@@ -1,5 +1,6 @@
 from tests.runner.git.helpers import contents, shelf_of
 from tests.support.repos import commit, write_files
+from towline_runner.errors import Refusal
 from towline_runner.git.update import update_from_base
 from towline_runner.review import footprints
 from towline_runner.review.footprints import InFlight, Survey
@@ -51,6 +52,18 @@ def test_a_conflict_with_the_base_is_not_blamed_on_an_attempt_that_has_the_base(
     update_from_base(current, keep_conflicts=False)
     found = survey.round([*attempts, in_flight(current, {"same.txt": "x\n"})])["APP-1"]
     assert (found.base_conflicts, found.conflicts) == (["a.txt"], {})
+
+
+def test_a_trial_that_has_failed_is_made_again(repository, start, monkeypatch):
+    def unrelated(*_):
+        raise Refusal("git_failed", "The shallow clone has yet to be deepened.")
+
+    attempts, survey = [in_flight(start(repository), {"a.txt": "ours\n"})], Survey()
+    commit(repository, {"a.txt": "theirs\n"})
+    with monkeypatch.context() as at_first:
+        at_first.setattr(footprints, "conflicts_with_base", unrelated)
+        assert survey.round(attempts)["APP-1"].base_conflicts == []
+    assert survey.round(attempts)["APP-1"].base_conflicts == ["a.txt"]
 
 
 def test_a_round_is_bounded_and_only_what_has_changed_is_tried_again(
