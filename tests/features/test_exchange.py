@@ -225,10 +225,13 @@ def test_markdowns_code_is_no_list_and_its_table_is_a_table(team):
     code = "```yaml\nsteps:\n  - run: make\n```"
     load(team, f"- Fix config\n{textwrap.indent(code, '  ')}\n- Second", "a.md")
     load(team, "# Plan\n\n| Title | Status |\n|---|:---:|\n| Third | Done |\n", "b.md")
+    table = "| a | b |\n|---|---|\n| 1 | 2 |"
+    load(team, f'Title,Description\nFourth,"{table}"\n', "c.csv")
     assert tickets(team, "title", "body", "stage") == [
         ("Fix config", code, "todo"),
         ("Second", "", "todo"),
         ("Third", "", "done"),
+        ("Fourth", table, "todo"),
     ]
 
 

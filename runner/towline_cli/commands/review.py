@@ -10,7 +10,7 @@ from towline_runner.errors import Refusal
 app = click.Group()
 
 _WAYS_OUT = {
-    "conflict": " `towline update {key} --resolve` does the first; --by-hand begins the second.",
+    "conflict": " `towline update {key} --resolve` hands it to the agent; --by-hand, to you.",
     "branch_conflict": " `towline update {key} --resolve` hands it to the agent.",
     "checks_failed": "\n\n`towline answer {key} mend` hands that to the agent.",
     "base_missing": " `towline update {key} --base BRANCH` does that.",

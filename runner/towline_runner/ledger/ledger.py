@@ -103,9 +103,9 @@ class Ledger:
 
     def has_told_of(self, command: Command) -> bool:
         """It is finished, and the API has had the report of that."""
-        sql = "SELECT 1 FROM spool WHERE instr(report, ?)"
-        is_finished = command.id not in self.unfinished_ids()
-        return is_finished and not self._db.execute(sql, (f'"{command.id}"',)).fetchone()
+        sql = """SELECT 1 FROM journal WHERE id = ? AND command IS NULL
+              AND NOT EXISTS (SELECT * FROM spool WHERE instr(report, '"' || journal.id || '"'))"""
+        return bool(self._db.execute(sql, (command.id,)).fetchone())
 
     def forget_old_commands(self) -> None:
         """With the spool empty, the API has heard of every finished one."""

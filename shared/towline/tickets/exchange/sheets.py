@@ -54,7 +54,7 @@ def read_sheet(name: str, text: str) -> Sheet:
         raise TooLarge(f"A file may have at most {_MAX_LINES:,} lines. Split it.")
     if kind in ("json", "jsonl") or re.match(r'\s*(\[\s*[{\]]|{\s*")', text):
         return _from_json(name, text)
-    if _TABLE_RULE.search(text) and not any(map(_ITEM.match, text.split("\n"))):
+    if kind == "md" and _TABLE_RULE.search(text) and not any(map(_ITEM.match, text.split("\n"))):
         text, kind = _TABLE_RULE.sub("", text), "csv"  # Markdown's table is one with bars.
     may_be_list = kind in ("md", "txt") or bool(_ITEM.match(text.lstrip()))
     if kind != "md" and (header := _find_header(text, may_be_list=may_be_list)):
