@@ -11,6 +11,7 @@ from towline_runner.attempts.beginning import Beginning
 from towline_runner.attempts.checkpoints import Checkpoints
 from towline_runner.attempts.errands import Errands
 from towline_runner.attempts.first_shells import open_first_shells
+from towline_runner.attempts.onlookers import Onlookers
 from towline_runner.attempts.patience import Patience, Waiter
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.attempts.regenerating import Regeneration
@@ -56,6 +57,9 @@ class Attempt:
         self.preparation = Preparation(self.place, self.session, self.runs, self.play)
         self.checkpoints = Checkpoints(shop, record, session)
         self.session.before_input = self._before_input
+        self.onlookers = Onlookers(shop, session.id, self._report_changes_if_new)
+        self.session.after_step = self.onlookers.note_step
+        self._reported_changes: int | None = None
         self.regeneration = Regeneration(self.place)
         self.patience = Patience()
         self.commands = asyncio.Lock()
@@ -78,6 +82,7 @@ class Attempt:
         if self.record.worktree is None:
             self._begun = self.shop.tasks.create_task(self._begin())
         else:
+            self.onlookers.note_interest()  # The runner before this one may have been asked.
             self.preparation.take_up(self.worktree)
             self.runs.take_up(self.worktree)
             self.shop.tasks.create_task(self.checkpoints.catch_up())
@@ -152,6 +157,8 @@ class Attempt:
         self.shop.ledger.save(self.record.id, self.record, live=not self.record.ended)
 
     def report(self, fact: reports.Fact) -> None:
+        if isinstance(fact, reports.ChangesRead):
+            self._reported_changes = _fingerprint(fact)
         self.shop.ledger.report(self.record.id, fact)
 
     # Sharing a worktree
@@ -275,6 +282,12 @@ class Attempt:
             if with_ci:
                 await self._run_ci(read)
 
+    async def _report_changes_if_new(self) -> None:
+        if not self.worktree.is_borrowed:
+            read = await self.read_changes()
+            if _fingerprint(read) != self._reported_changes:
+                self.report(read)
+
     async def _read(self) -> reports.ChangesRead:
         await self.checkpoints.catch_up()
         changes = await asyncio.to_thread(read_changes, self.shelf)
@@ -323,3 +336,7 @@ class Attempt:
                 owner.report(await owner.read_changes())
 
         self.shop.tasks.create_task(look())
+
+
+def _fingerprint(read: reports.ChangesRead) -> int:
+    return hash(read.model_dump_json())

@@ -1,6 +1,7 @@
 """Questions about an attempt's changes. The whole team reviews, so anyone in it may ask."""
 
 import asyncio
+from functools import partial
 
 from towline.protocol import commands, review
 from towline.protocol.review import DiffAnswer, DiffAnswered
@@ -17,7 +18,9 @@ handlers = Handlers()
 
 @handlers.of(commands.ReadChanges, for_whole_team=True)
 async def read_changes(given: Given, _: commands.ReadChanges) -> Conclusion:
-    return given.answer(await given.attempt.read_changes())
+    attempt = given.attempt
+    attempt.onlookers.note_interest()
+    return partial(attempt.report, await attempt.read_changes())
 
 
 @handlers.of(review.ReadDiff, for_whole_team=True)

@@ -36,6 +36,8 @@ class Following(Session[AgentRecord]):
         self._heard_at = time.monotonic()
         self._silence_seconds = shop.limits().silence_seconds
         self._timer: asyncio.TimerHandle | None = None
+        self.after_step: Callable[[], None] = lambda: None
+        """Called when the files may have changed in a turn."""
 
     @contextmanager
     def saving(self) -> Iterator[None]:
@@ -170,6 +172,8 @@ class Following(Session[AgentRecord]):
 
     def _hear(self, said: Said) -> None:
         self._add(said)
+        if said.kind == "result":
+            self.after_step()
         if said.kind in ("agent", "thinking", "tool", "plan"):
             self.record.resumable = True
             self._settle_debts()
@@ -260,6 +264,8 @@ class Following(Session[AgentRecord]):
         self._set_status("failed", reason)
 
     def _after_saving(self, before: SessionStatus) -> None:
+        if self.status in BUSY and self.status != before:
+            self.after_step()
         if self.status in BUSY and self.record.launch:
             self._shop.slots.hold(self.record.id)
         elif self.status not in ("queued", *BUSY):

@@ -34,8 +34,9 @@ from towline.runners.mailbox import WaitingCommand
 from towline.runners.records import Runner
 from towline.runs.records import Runs, RunsView
 from towline.services import Services
+from towline.sessions.entries import StoredEntry
 from towline.sessions.records import Session, SessionView
-from towline.sessions.transcript import StoredEntry, describe_entry
+from towline.sessions.transcript import describe_entry
 from towline.store.feed import Change
 from towline.store.holds import Hold
 from towline.store.reader import R
@@ -62,6 +63,8 @@ class _Live(Generic[R]):
     """The same, for a workflow's run."""
     user: Callable[[R], str | None] = lambda _: None
     """If it gives an id, only that person's pages get the update."""
+    parts: Callable[[R], list[R]] = lambda record: [record]
+    """For a row that holds several."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,7 @@ _LIVE: list[_Live[Any]] = [
         _for_all(describe_entry),
         lambda r: f"{r.session}:{r.number}",
         lambda r: r.ticket,
+        parts=StoredEntry.unpacked,
     ),
     _Live(Runs, _for_all(RunsView.of), lambda r: r.attempt, lambda r: r.ticket),
     _Live(Review, _for_all(ReviewChanged.of), lambda r: r.attempt, lambda r: r.ticket),
@@ -159,8 +163,8 @@ def _frames_by_page(
         found = dict[tuple[str, str], _Changed]()
         for row, deleted in sorted(changes, key=lambda one: (one.row.version, one.deleted)):
             if live := _BY_KIND.get(row.kind):
-                record = live.record.model_validate_json(row.body)
-                found[row.kind, live.id(record)] = _Changed(live, record, row.version, deleted)
+                for record in live.parts(live.record.model_validate_json(row.body)):
+                    found[row.kind, live.id(record)] = _Changed(live, record, row.version, deleted)
         return list(found.values())
 
     @cache

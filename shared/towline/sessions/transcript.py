@@ -1,9 +1,11 @@
 """A session's entries, numbered from 1 and read from the tail."""
 
+from towline.errors import Invalid, NotFound
 from towline.protocol.reports import Entry, EntryAdded, EntryKind, TextFormat
+from towline.sessions.entries import StoredEntry, entries_after, newest_first, rows_of, store_entry
 from towline.sessions.records import Session
 from towline.store.reader import Reader
-from towline.store.records import Partition, Record, Ref, Text, sortable
+from towline.store.records import sortable
 from towline.store.transaction import Transaction
 from towline.views import Page, View
 
@@ -11,26 +13,6 @@ _PAGE_ENTRIES = 200
 _PAGE_BYTES = 128 * 1024
 _GAPS_MARKED = 20
 _DELETED_AT_ONCE = 80
-
-
-class StoredEntry(Record):
-    kind = "entry"
-
-    session: str
-    ticket: str
-    number: int
-    entry_kind: EntryKind
-    text: Text
-    title: str
-    call: str | None
-    failed: bool
-    format: TextFormat = "text"
-    images: list[str] = []
-    written_at: float
-
-    @property
-    def ref(self) -> Ref["StoredEntry"]:
-        return _transcript(self.session)[sortable(self.number)]
 
 
 class EntryView(View):
@@ -65,16 +47,19 @@ def describe_entry(entry: StoredEntry, whole_text: str | None = None) -> EntryVi
 
 
 def append_entry(tx: Transaction, session: Session, added: EntryAdded, at: float) -> None:
-    """The runner numbers entries, so two deliveries that overlap write the very same rows."""
+    """The runner numbers entries, so two deliveries that overlap write the very same ones."""
+    if added.number <= session.entries:
+        return
     for missing in range(session.entries + 1, added.number)[-_GAPS_MARKED:]:
         _append(tx, session, missing, Entry(kind="error", text="An entry is missing here."), at)
     _append(tx, session, added.number, added.entry, at)
-    session.entries = max(session.entries, added.number)
+    session.entries = added.number
     tx.put(session)
 
 
 def _append(tx: Transaction, session: Session, number: int, entry: Entry, at: float) -> None:
-    tx.append(
+    store_entry(
+        tx,
         StoredEntry(
             session=session.id,
             ticket=session.ticket,
@@ -87,41 +72,43 @@ def _append(tx: Transaction, session: Session, number: int, entry: Entry, at: fl
             format=entry.format,
             images=entry.images,
             written_at=at,
-        )
+        ),
     )
 
 
 def read_transcript(reader: Reader, session_id: str, after: str | None) -> Page[EntryView]:
     """Newest first."""
     session = reader.require(Session.at(session_id))
-    page = reader.page(_transcript(session.id), limit=_PAGE_ENTRIES, after=after, descending=True)
-    views, size = [], 0
-    for entry in page.items:
+    if after and not (after.isascii() and after.isdecimal() and len(after) == len(sortable(0))):
+        raise Invalid("`after` must be the `next` of an earlier page of this transcript.")
+    views: list[EntryView] = []
+    size = 0
+    for entry in newest_first(reader, session.id, below=int(after) if after else None):
+        if len(views) == _PAGE_ENTRIES or size >= _PAGE_BYTES:
+            return Page(items=views, next=sortable(views[-1].number))
         views.append(describe_entry(entry))
-        if (size := size + len(entry.text.head.encode())) >= _PAGE_BYTES:
-            return Page(items=views, next=sortable(entry.number))
-    return Page(items=views, next=page.next)
-
-
-def entries_after(reader: Reader, session_id: str, number: int, most: int) -> list[StoredEntry]:
-    return reader.page(_transcript(session_id), limit=most, after=sortable(number)).items
+        size += len(entry.text.head.encode())
+    return Page(items=views, next=None)
 
 
 def read_entry(reader: Reader, session_id: str, number: int) -> EntryView:
     session = reader.require(Session.at(session_id))
-    entry = reader.require(_transcript(session.id)[sortable(number)])
-    return describe_entry(entry, reader.read_text(entry.text))
+    for entry in entries_after(reader, session.id, number - 1, most=1):
+        if entry.number == number:
+            return describe_entry(entry, reader.read_text(entry.text))
+    raise NotFound("There is no such entry.")
 
 
 def shorten(tx: Transaction, session: Session, notice: str) -> bool:
     """Deletes its oldest entries, and makes the last a notice. True if there are more to delete."""
-    page = tx.page(_transcript(session.id), limit=_DELETED_AT_ONCE)
+    page = tx.page(rows_of(session.id), limit=_DELETED_AT_ONCE)
     for entry in page.items:
         if entry.number < session.entries:
             tx.delete(entry)
         else:
             entry.entry_kind, entry.format, entry.text = "notice", "text", tx.keep_text(notice)
             entry.title, entry.call, entry.failed, entry.images = "", None, False, []
+            entry.earlier = []
             tx.put(entry)
     return page.next is not None
 
@@ -132,7 +119,3 @@ def delete_long_texts(reader: Reader, session_id: str) -> None:
 
 def _blobs_of(session_id: str) -> str:
     return f"transcripts/{session_id}/"
-
-
-def _transcript(session_id: str) -> Partition[StoredEntry]:
-    return Partition(StoredEntry, session_id)

@@ -42,6 +42,12 @@ class Ref(Generic[RecordT]):
 class Record(Model):
     kind: ClassVar[str]
     in_directory: ClassVar[bool] = False
+    omits_defaults: ClassVar[bool] = False
+    """For a kind that is written often, since each kilobyte of a write is paid for.
+
+    Its defaults are then part of the format: changing one takes a migration. It can hold no union
+    whose members differ only by a default.
+    """
 
     version: int = 0
     expires_at: float | None = None
@@ -63,7 +69,8 @@ class Record(Model):
 
     def to_row(self, key: Key) -> Row:
         expires_at = None if self.expires_at is None else int(self.expires_at) + 1
-        return Row(key, self.kind, self.version, self.model_dump_json(), self.due(), expires_at)
+        body = self.model_dump_json(exclude_defaults=self.omits_defaults)
+        return Row(key, self.kind, self.version, body, self.due(), expires_at)
 
 
 class Personal(Record):

@@ -64,7 +64,7 @@ class Delete:
 
 @dataclass(frozen=True, slots=True)
 class Append:
-    """A row that never changes, and that every try of a commit would write the same.
+    """A row that is right whichever try of a commit writes it last.
 
     It needs no condition, and may land ahead of the rest or without it. That halves its price,
     and it does not count against the commit's limits.

@@ -38,7 +38,7 @@ class Transaction(Reader):
     ) -> None:
         super().__init__(table, blobs, clock, team, actor, via, depth)
         self._slots: dict[Key, _Slot] = {}
-        self._appended: dict[Key, Write] = {}
+        self._appended: dict[Key, Record] = {}
         self._read: dict[Key, int | None] = {}
         self._advanced: dict[int, Record] = {}
         self.is_redone_if_lost = False
@@ -64,10 +64,16 @@ class Transaction(Reader):
         slot.record, slot.changed = record, True
 
     def append(self, record: Record) -> None:
-        """Store a record whose key alone decides its content. It may land even if this fails."""
+        """Store a record with no condition, as an `Append`. It may land even if this fails."""
         record.version = 1
-        key = record.ref.under(self.team)
-        self._appended[key] = Append(record.to_row(key))
+        self._appended[record.ref.under(self.team)] = record
+
+    def appended(self, ref: Ref[R]) -> R | None:
+        """By this transaction."""
+        return cast(R | None, self._appended.get(ref.under(self.team)))
+
+    def take_back(self, appended: Record) -> None:
+        del self._appended[appended.ref.under(self.team)]
 
     def delete(self, record: Record) -> None:
         """Delete a record that this transaction has read or put."""
@@ -140,7 +146,7 @@ class Transaction(Reader):
         return all(one is None or one.kind in kinds for one in changed)
 
     def writes(self) -> list[Write]:
-        writes = list(self._appended.values())
+        writes: list[Write] = [Append(one.to_row(key)) for key, one in self._appended.items()]
         for key, slot in self._slots.items():
             if slot.changed and slot.record:
                 replaces = slot.stored.version if slot.stored else None

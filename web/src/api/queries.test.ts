@@ -1,6 +1,6 @@
 import { QueryObserver } from "@tanstack/react-query";
 import { expect, test, vi } from "vitest";
-import { queryClient, reread } from "./queries";
+import { queryClient, reread, rereadingOnce } from "./queries";
 
 test("rereads that are asked for during a read become one more read, after it", async () => {
   const answers: ((value: number) => void)[] = [];
@@ -16,4 +16,18 @@ test("rereads that are asked for during a read become one more read, after it", 
   answers[1]?.(2);
   await vi.waitFor(() => expect(observer.getCurrentResult().data).toBe(2));
   expect(answers).toHaveLength(2);
+});
+
+test("the rereads of one frame of updates are one read", async () => {
+  const queryFn = vi.fn(async () => "new");
+  const options = { queryKey: ["other", 1], queryFn, initialData: "old" };
+  const observer = new QueryObserver(queryClient, options);
+  observer.subscribe(() => {});
+
+  rereadingOnce(() => {
+    reread(["other"]);
+    reread(["other", 1]);
+  });
+  await vi.waitFor(() => expect(observer.getCurrentResult().data).toBe("new"));
+  expect(queryFn).toHaveBeenCalledTimes(1);
 });

@@ -15,6 +15,7 @@ export const queryClient = new QueryClient({
 });
 
 const overtaken = new WeakSet<Query>();
+let gathered: QueryKey[] | null = null;
 
 /** What is read by an attempt's key is its ticket's too, which is all that live updates name. */
 const byTicket = (queryKey: QueryKey): QueryKey =>
@@ -27,8 +28,26 @@ const byTicket = (queryKey: QueryKey): QueryKey =>
  * one, so it is followed by one more, however many are asked for meanwhile.
  */
 export function reread(queryKey: QueryKey = []): void {
-  const wanted = byTicket(queryKey);
-  const predicate = (query: Query) => partialMatchKey(byTicket(query.queryKey), wanted);
+  if (gathered) gathered.push(queryKey);
+  else rereadAll([queryKey]);
+}
+
+/** What `work` asks to have read again is read once, however often it asks. */
+export function rereadingOnce(work: () => void): void {
+  const keys: QueryKey[] = [];
+  gathered = keys;
+  try {
+    work();
+  } finally {
+    gathered = null;
+    if (keys.length > 0) rereadAll(keys);
+  }
+}
+
+function rereadAll(keys: QueryKey[]): void {
+  const wanted = keys.map(byTicket);
+  const predicate = ({ queryKey }: Query) =>
+    wanted.some((key) => partialMatchKey(byTicket(queryKey), key));
   for (const query of queryClient.getQueryCache().findAll({ predicate })) {
     if (query.state.fetchStatus === "idle") {
       void queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true });

@@ -18,6 +18,15 @@ export function prefetchReading<T>({ queryKey, read, stored }: Omit<Options<T>, 
   if (stored) void queryClient.prefetchQuery({ queryKey: [...queryKey, "last"], queryFn: read });
 }
 
+/** The answer that the page holds, and when the runner last answered this page: 0 if it has not. */
+export function heldReading<T>(queryKey: readonly unknown[]) {
+  const fresh = queryClient.getQueryState([...queryKey, "fresh"]);
+  return {
+    reading: queryClient.getQueryData<T>([...queryKey, "last"]),
+    askedAt: fresh?.status === "success" ? fresh.dataUpdatedAt : 0,
+  };
+}
+
 /** A question to a runner: its last answer at once, and then a fresh one. */
 export function useReading<T extends { read_at: number }>(options: Options<T>) {
   const { queryKey, read, ask, stored, everyMs, tooEarly } = options;

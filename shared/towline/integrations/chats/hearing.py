@@ -17,8 +17,8 @@ from towline.notifications.channels import add_at_integration
 from towline.pm.conversation import NewConversation, open_conversation
 from towline.pm.records import conversation_of, manager_of
 from towline.runners.access import Access
+from towline.sessions.entries import entries_after
 from towline.sessions.records import Session
-from towline.sessions.transcript import entries_after
 from towline.store.records import new_id
 from towline.store.transaction import Transaction
 

@@ -1,7 +1,7 @@
 import { ticketOf } from "@/lib/keys";
 import { createStore, useStore } from "@/lib/store";
 import { answer, api } from "../client";
-import { reread } from "../queries";
+import { reread, rereadingOnce } from "../queries";
 import type { ServerFrame } from "../types";
 import { EVERY_TICKET, transcriptOf } from "./records";
 import type { Transcript } from "./transcript";
@@ -130,7 +130,9 @@ function frameHandler(watch: () => void, onLive: () => void): (frame: ServerFram
 
   return (frame) => {
     if (frame.type === "updates") {
-      for (const update of frame.updates) applyUpdate(update, watched.get());
+      rereadingOnce(() => {
+        for (const update of frame.updates) applyUpdate(update, watched.get());
+      });
     } else if (frame.type === "delta") {
       transcriptOf(frame.session).addDelta(frame);
       refillIfStuck(transcriptOf(frame.session));

@@ -18,7 +18,7 @@ import { Files } from "./files";
 import { NoChanges } from "./NoChanges";
 import { type Range, RangeMenu, useRangeDiff } from "./range";
 import { Toolbar } from "./Toolbar";
-import { useChanges, useLatestReading } from "./useChanges";
+import { useChanges } from "./useChanges";
 import { type Pane, usePane } from "./usePane";
 
 /** An attempt's changes and their review. It fills a flex container. */
@@ -33,7 +33,6 @@ function Changes({ attempt }: { attempt: Attempt }) {
   const changes = useChanges(attempt);
   const { reading } = changes;
   const review = useReview(attempt).data;
-  useLatestReading(changes, review?.read);
   const [range, setRange] = useState<Range>("all");
   const ranged = useRangeDiff(attempt, range, reading, review?.reviewed);
   const diff = range === "all" ? reading : ranged.data;

@@ -35,7 +35,7 @@ interface Props {
 export function Conversation({ attempt, session, stalled }: Props) {
   const { read, entries, earlier } = useTranscript(session);
   const runs = useMemo(() => runsOf(stepsOf(entries)), [entries]);
-  useChangesFollow(attempt.ticket, entries.findLast((entry) => entry.kind === "result")?.number);
+  useChangesFollow(attempt, entries.findLast((entry) => entry.kind === "result")?.number);
   if (!read.data) return <Unread what="the conversation" read={read} />;
 
   const working = attempt.status === "working" && !stalled;

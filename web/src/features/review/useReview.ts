@@ -13,7 +13,7 @@ export type Subject = Pick<Attempt, "id" | "ticket">;
 
 export const reviewKey = ({ id, ticket }: Subject) => ["ticket", ticket, "review", id];
 
-const reviewQuery = (attempt: Subject) =>
+export const reviewQuery = (attempt: Subject) =>
   queryOptions({
     queryKey: [...reviewKey(attempt), "standing"],
     queryFn: () => answer(api.GET("/api/attempts/{attempt}/review", withAttempt(attempt.id))),
