@@ -1,5 +1,7 @@
 """Applies what a runner reports of an attempt."""
 
+from collections.abc import Sequence
+
 from towline.attempts.addresses import entrants_of
 from towline.attempts.budgets import mind_budget
 from towline.attempts.news import AttemptFinished, about
@@ -15,8 +17,18 @@ from towline.sessions.state import ask_again, record_state
 from towline.sessions.transcript import append_entry
 from towline.store.transaction import Transaction
 from towline.tickets.cards import place_ticket
-from towline.tickets.records import CLOSED_STAGES, Stage, find_ticket
+from towline.tickets.records import CLOSED_STAGES, Stage, find_ticket, stored_tickets
 from towline.tickets.timeline import note
+
+
+def read_ahead(tx: Transaction, batch: Sequence[reports.Report]) -> None:
+    """What several agents' steps will need, in four calls of the table and not four for each."""
+    stepped = {one.attempt for one in batch if isinstance(one.fact, reports.SessionChanged)}
+    if len(stepped) > 1:
+        attempts = tx.get_many(Attempt.at(one) for one in stepped if one)
+        tx.get_many(Session.at(attempt.session) for attempt in attempts)
+        tickets = stored_tickets(tx, [attempt.ticket for attempt in attempts])
+        tx.get_many(ticket.card for ticket in tickets.values())
 
 
 def reported_attempt(tx: Transaction, runner: str, report: reports.Report) -> Attempt:

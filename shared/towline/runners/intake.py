@@ -62,7 +62,11 @@ class _Refused(TowlineError):
 
 
 def record_reports(
-    store: Store, runner: str, batch: ReportBatch, recorders: Sequence[Recorder]
+    store: Store,
+    runner: str,
+    batch: ReportBatch,
+    recorders: Sequence[Recorder],
+    read_ahead: Callable[[Transaction, Sequence[Report]], None],
 ) -> ReportReceipt:
     refused: dict[int, str] = {}
 
@@ -70,7 +74,8 @@ def record_reports(
         cursor_id = f"{runner}#{batch.spool}"
         cursor = tx.get(Cursor.at(cursor_id)) or Cursor(id=cursor_id)
         fresh = (report for report in batch.reports if report.number > cursor.recorded)
-        for report in islice(fresh, _REPORTS_PER_COMMIT):
+        read_ahead(tx, some := list(islice(fresh, _REPORTS_PER_COMMIT)))
+        for report in some:
             if tx.write_count >= _WRITES_PER_COMMIT:
                 break
             if report.number in refused:

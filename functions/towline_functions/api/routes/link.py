@@ -1,7 +1,7 @@
 """What a runner calls."""
 
 from towline.attempts.phases import record_artifact
-from towline.attempts.reports import record_attempt_report
+from towline.attempts.reports import read_ahead, record_attempt_report
 from towline.definitions.listings import record_definitions
 from towline.documents.reports import record_folder_report
 from towline.mcp_servers.checks import record_check
@@ -68,7 +68,7 @@ def list_commands(call: RunnerCall, after: After = None) -> CommandPage:
 
 @router.post("/reports")
 def send_reports(call: RunnerCall, body: ReportBatch) -> ReportReceipt:
-    return record_reports(call.store, call.runner, body, _RECORDERS)
+    return record_reports(call.store, call.runner, body, _RECORDERS, read_ahead)
 
 
 @router.post("/uploads", status_code=201)
@@ -80,7 +80,7 @@ def offer_upload(call: RunnerCall, body: UploadRequest) -> Upload:
 @router.post("/uploads/{upload}")
 def send_uploaded_reports(call: RunnerCall, upload: str) -> ReportReceipt:
     batch = uploads.uploaded_batch(call.services, call.caller.team, call.runner, upload)
-    return record_reports(call.store, call.runner, batch, _RECORDERS)
+    return record_reports(call.store, call.runner, batch, _RECORDERS, read_ahead)
 
 
 @router.post("/heartbeat")

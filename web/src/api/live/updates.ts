@@ -58,8 +58,6 @@ export function applyUpdate(update: RecordUpdate, watched: string | null): void 
       break;
     case "attempt":
       reread(detail);
-      // A review says what may be done to its attempt.
-      reread(["ticket", watched, "review", update.id, "standing"]);
       break;
     case "runs":
       reread(["ticket", watched, "runs"]);

@@ -14,7 +14,7 @@ import {
 import type { ReactNode } from "react";
 import type { Attempt } from "@/api/types";
 import { update } from "@/features/review/operations";
-import { useReview } from "@/features/review/useReview";
+import { useActions } from "@/features/review/useReview";
 import { formatCount, plural } from "@/lib/format";
 import { IconButton } from "@/ui/Button";
 import { LinesChanged } from "@/ui/LinesChanged";
@@ -36,7 +36,7 @@ interface Props {
 export function Toolbar(props: Props) {
   const { attempt, diff, rangeMenu, pane, onRefresh } = props;
   const { listed, files, split, viewed } = useDesk();
-  const mayUpdate = useReview(attempt).data?.actions.includes("update");
+  const mayUpdate = useActions(attempt).includes("update");
   const done = listed.filter((file) => isViewed(file, viewed)).length;
   const setOpen = (open: boolean) => () => files.change(listed, () => ({ open }));
   return (

@@ -12,7 +12,14 @@ import { Markdown } from "@/ui/Markdown";
 import { Author } from "./Author";
 import { Quote } from "./Notes";
 import { describePlace } from "./places";
-import { reviewKey, type Subject, type Submission, useReview, type Verdict } from "./useReview";
+import {
+  reviewKey,
+  type Subject,
+  type Submission,
+  useActions,
+  useReview,
+  type Verdict,
+} from "./useReview";
 
 const DEEDS: Record<Verdict, [deed: string, color: string]> = {
   approve: ["approved", "text-green"],
@@ -23,6 +30,7 @@ const DEEDS: Record<Verdict, [deed: string, color: string]> = {
 /** Every review of an attempt, the newest first. */
 export function History({ attempt }: { attempt: Subject }) {
   const standing = useReview(attempt).data;
+  const actions = useActions(attempt);
   const me = useMe().user.id;
   const { read, items } = usePages([...reviewKey(attempt), "history"], (after) => {
     const params = { path: { attempt: attempt.id }, query: { after } };
@@ -40,7 +48,7 @@ export function History({ attempt }: { attempt: Subject }) {
           key={review.id}
           attempt={attempt}
           review={review}
-          maySend={!!standing?.actions.includes("send")}
+          maySend={actions.includes("send")}
         />
       ))}
       {read.hasNextPage && (

@@ -15,7 +15,14 @@ import { Kbd, SUBMIT_CHORD, useShortcut } from "@/ui/keys";
 import { showFailure, showToast } from "@/ui/toasts";
 import { describePlace } from "./places";
 import { deleteDraft, dropComment, saveAllTyped, typedFor, useUnsaved } from "./unsaved";
-import { editDrafts, type LineComment, reviewKey, useReview, type Verdict } from "./useReview";
+import {
+  editDrafts,
+  type LineComment,
+  reviewKey,
+  useActions,
+  useReview,
+  type Verdict,
+} from "./useReview";
 
 interface Props {
   attempt: Attempt;
@@ -76,7 +83,7 @@ function ReviewDialog({ attempt, version }: Props) {
   };
   const hasWords = comments.length > 0 || !!summary.trim();
   const isCurrent = review?.read === version;
-  const maySend = !!review?.actions.includes("send");
+  const maySend = useActions(attempt).includes("send");
   const usual: Verdict = comments.length > 0 && maySend ? "request_changes" : "approve";
   const button = (verdict: Verdict, name: string, enabled: boolean) => (
     <Button

@@ -9,7 +9,7 @@ import { Chip } from "./Chip";
 import { History } from "./History";
 import { revert } from "./operations";
 import { TestResults } from "./TestResults";
-import { type Review, useReview } from "./useReview";
+import { type Review, useActions, useReview } from "./useReview";
 
 interface Props {
   attempt: Attempt;
@@ -21,6 +21,7 @@ interface Props {
 /** What is known of the changes beside their lines. With nothing to tell, it takes no room. */
 export function Standing({ attempt, readAt, onShowNew }: Props) {
   const { data: review, error, refetch } = useReview(attempt);
+  const actions = useActions(attempt);
   const { items = [], next } = review?.submissions ?? {};
   const openHistory = () => showDialog(<History attempt={attempt} />);
   const hasNews = review?.reviewed && review.reviewed !== review.read && attempt.state === "active";
@@ -46,7 +47,7 @@ export function Standing({ attempt, readAt, onShowNew }: Props) {
           <span className="text-red">The comments could not be loaded. Try again</span>
         </Chip>
       )}
-      {review?.actions.includes("revert") && (
+      {actions.includes("revert") && (
         <Button small icon={Undo2} onClick={() => revert(attempt)}>
           Revert
         </Button>

@@ -7,7 +7,7 @@ import { Age } from "@/ui/Age";
 import { Button } from "@/ui/Button";
 import { showFailure } from "@/ui/toasts";
 import { rewind, update } from "./operations";
-import { useReview } from "./useReview";
+import { useActions } from "./useReview";
 
 interface UnfinishedProps {
   attempt: Attempt;
@@ -18,7 +18,7 @@ interface UnfinishedProps {
 export function UnfinishedBar({ attempt, unfinished }: UnfinishedProps) {
   const { kind, conflicts, generated } = unfinished;
   const unresolved = unfinished.unresolved.filter((path) => !generated.includes(path));
-  const mayUpdate = useReview(attempt).data?.actions.includes("update");
+  const mayUpdate = useActions(attempt).includes("update");
   const step = useMutation({
     mutationFn: (way: "continue" | "abort" | "agent") =>
       way === "agent" ? update(attempt, kind, true) : update(attempt, way),
@@ -85,7 +85,7 @@ interface CheckpointProps {
 }
 
 export function CheckpointBar({ attempt, checkpoint, onDone }: CheckpointProps) {
-  const mayRewind = useReview(attempt).data?.actions.includes("rewind");
+  const mayRewind = useActions(attempt).includes("rewind");
   const back = useMutation({
     mutationFn: (number: number) => rewind(attempt, number),
     onSuccess: onDone,

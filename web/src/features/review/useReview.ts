@@ -1,7 +1,8 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { answer, api, withAttempt } from "@/api/client";
 import { queryClient, reread } from "@/api/queries";
-import type { Attempt, Schemas } from "@/api/types";
+import type { Attempt, Schemas, Ticket } from "@/api/types";
+import { ticketQuery } from "@/features/tickets/useTicket";
 
 export type Review = Schemas["ReviewView"];
 export type LineComment = Schemas["LineCommentView"];
@@ -26,4 +27,10 @@ export function editDrafts(attempt: Subject, edit: (drafts: LineComment[]) => Li
   const { queryKey } = reviewQuery(attempt);
   queryClient.setQueryData(queryKey, (held) => held && { ...held, drafts: edit(held.drafts) });
   if (queryClient.isFetching({ queryKey }) || !queryClient.getQueryData(queryKey)) reread(queryKey);
+}
+
+/** What the user may do to the attempt. Its ticket is read at each change anyway, and says so. */
+export function useActions(attempt: Subject): Ticket["actions"] {
+  const ticket = useQuery(ticketQuery(attempt.ticket)).data;
+  return ticket?.attempt?.id === attempt.id ? ticket.actions : [];
 }
