@@ -50,6 +50,14 @@ def test_entries_go_to_those_who_watch_in_frames_that_fit(plane, team):
     assert updates(plane, "board", "entry") == []
 
 
+def test_entries_that_share_a_row_are_an_update_each(plane, team):
+    key, attempt = team.started()
+    team.open_socket("ticket", watching=key)
+    team.runner.report(attempt, said("One"), said("Two"))
+    heard = [update["value"] for update in updates(plane, "ticket", "entry")]
+    assert [(one["number"], one["text"]) for one in heard] == [(1, "One"), (2, "Two")]
+
+
 def test_only_the_sessions_own_runner_can_stream_text_to_its_watchers(plane, team):
     key, _ = team.started()
     session = team.read(f"tickets/{key}")["session"]["id"]

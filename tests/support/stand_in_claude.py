@@ -66,6 +66,12 @@ def turn(text):  # noqa: C901
         for frame in Path(os.environ["HOME"], "..", rest).read_text().splitlines():
             print(frame, flush=True)
         return end("The last word")
+    if verb == "Write":
+        for name in rest.split():
+            wait_for(name)
+            Path(name).write_text(f"Inside {name}\n")
+            result = {"type": "tool_result", "tool_use_id": name, "content": "Written"}
+            say(type="user", message={"content": [result]})
     if verb == "Hang":
         subprocess.run(["sh", "-c", "trap '' TERM; while :; do date +%N > pulse; sleep 0.02; done"])
     if verb == "Background":
