@@ -212,6 +212,14 @@ def test_bad_input_names_its_cause_and_changes_nothing(team):
     assert rows(team, "cells=D1") == [["20000"]]
 
 
+def test_a_pie_names_the_rows_that_it_cannot_show(team):
+    bring_in(team, COSTS)
+    edit(team, "set", "A4", rows=[["Refund", -5]])
+    bars, pie = (team.do(f"{PATH}/charts", cells="A:B", type=one) for one in ("bar", "pie"))
+    assert bars["note"] == ""
+    assert "below zero, so it leaves out: Refund." in pie["note"]
+
+
 def test_edits_made_at_the_same_time_are_combined_or_kept_as_a_version(team):
     bring_in(team, COSTS)
     team.do("documents/APP-D1/comments", text="Dear", anchor={"cells": "B3"})

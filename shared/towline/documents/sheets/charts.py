@@ -15,6 +15,7 @@ from towline.views import Input, View
 
 _MAX_CHARTS, _MAX_SERIES, _MAX_POINTS = 20, 8, 1000
 _LABEL_CHARACTERS = 60
+_LABELS_NAMED = 3
 
 
 class NewChart(Input):
@@ -120,5 +121,17 @@ def _drawn(book: Book, used: dict[int, CellRange], chart: Chart) -> ChartView:
         if len(view.series) > (most := 1 if chart.type == "pie" else _MAX_SERIES):
             view.series, view.note = view.series[:most], f"It shows the first {most} series. "
             break
-    view.note += f"It shows the last {_MAX_POINTS:,} rows." * (len(every) > len(rows))
+    view.note += f"It shows the last {_MAX_POINTS:,} rows. " * (len(every) > len(rows))
+    if chart.type == "pie" and view.series:
+        view.note += _left_out_of_pie(view.labels, view.series[0])
+    view.note = view.note.strip()
     return view
+
+
+def _left_out_of_pie(labels: list[str], series: Series) -> str:
+    points = zip(labels, series.values, strict=True)
+    if not (below := [label or "no label" for label, value in points if value and value < 0]):
+        return ""
+    more = len(below) - _LABELS_NAMED
+    named = ", ".join(below[:_LABELS_NAMED]) + f" and {more:,} more" * (more > 0)
+    return f"A pie cannot show values below zero, so it leaves out: {named}. Bars show them."

@@ -41,3 +41,19 @@ test("what is a formula only in part is kept whole, as text", () => {
   expect(["=sum(1, 2", "+1+1", "-5"].map(shown)).toEqual(["3", "2", "-5"]);
   expect(shown("-1,234.50")).toBe("-1,234.50");
 });
+
+test("pasted text loses no part of a formula, and no row", () => {
+  const grid = createCopy(new Model("Sheet", "en", "UTC", "en").toBytes(), () => {}).forGrid;
+  grid.setUserInput(0, 6, 1, "below");
+  const text = '2\t=A1*1,19\r\n- buy milk\r\n\r\n"=A1*1,19"\t=A1*2\r\n"a\t""b""\nc"\t5" disk\r\n';
+  grid.pasteCsvText({ sheet: 0, row: 1, column: 1, width: 1, height: 1 }, text);
+  const shown = (row: number) => [1, 2].map((at) => grid.getFormattedCellValue(0, row, at));
+  expect([1, 2, 3, 4, 5, 6].map(shown)).toEqual([
+    ["2", "=A1*1,19"],
+    ["- buy milk", ""],
+    ["", ""],
+    ["=A1*1,19", "4"],
+    ['a\t"b"\nc', '5" disk'],
+    ["below", ""],
+  ]);
+});

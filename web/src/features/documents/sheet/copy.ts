@@ -3,7 +3,7 @@ import { createStore } from "@/lib/store";
 import { type Area, areaOf, follow, holds, type Shift } from "./areas";
 import { type Effect, effectOf, undoing } from "./effects";
 import { keepQuotes } from "./filling";
-import { isReadWhole } from "./typing";
+import { keptWhole, pastedWhole } from "./typing";
 
 export type Change = Effect & { diffs: string };
 
@@ -137,8 +137,9 @@ export function createCopy(bytes: Uint8Array, onChange: (change: Change) => void
     // Looking into a cell and leaving it must not overwrite what another has put there since.
     setUserInput(sheet, row, column, input) {
       if (input !== model.getCellContent(sheet, row, column))
-        model.setUserInput(sheet, row, column, isReadWhole(input) ? input : `'${input}`);
+        model.setUserInput(sheet, row, column, keptWhole(input));
     },
+    pasteCsvText: (area, text) => model.pasteCsvText(area, pastedWhole(text)),
   };
 
   const forGrid = new Proxy(model, {

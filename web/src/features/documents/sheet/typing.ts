@@ -3,7 +3,7 @@ import { Model } from "@ironcalc/workbook";
 const END_MARK = '&"∎"';
 
 /** IronCalc drops whatever follows the first thing that it can read as a formula. */
-export function isReadWhole(input: string): boolean {
+function isReadWhole(input: string): boolean {
   if (!/^[=+-]/.test(input)) return true;
   const scratch = new Model("Scratch", "en", "UTC", "en");
   try {
@@ -15,4 +15,26 @@ export function isReadWhole(input: string): boolean {
   } finally {
     scratch.free();
   }
+}
+
+/** What is a formula only in part stays text. */
+export const keptWhole = (input: string) => (isReadWhole(input) ? input : `'${input}`);
+
+/** A field, which may begin with a quoted part, and what ends it. */
+const FIELD = /(?:"((?:[^"]|"")*)")?([^\t\r\n]*)(\t|\r\n?|\n|$)/g;
+
+/** Tab-separated text, such that IronCalc keeps it all: it skips a row of another length. */
+export function pastedWhole(text: string): string {
+  const rows: string[][] = [];
+  let row: string[] = [];
+  for (const [all, quoted = "", plain, end] of text.matchAll(FIELD)) {
+    if (!all && row.length === 0) break;
+    row.push(keptWhole(quoted.replaceAll('""', '"') + plain));
+    if (end === "\t") continue;
+    rows.push(row);
+    row = [];
+  }
+  const length = rows.reduce((most, one) => Math.max(most, one.length), 0);
+  const quote = (field = "") => `"${field.replaceAll('"', '""')}"`;
+  return rows.map((one) => Array.from({ length }, (_, at) => quote(one[at])).join("\t")).join("\n");
 }
