@@ -22,6 +22,8 @@ def test_a_conflict_is_shown_and_handed_to_the_agent(towline, repo, phone):
     phone.locator(f"[data-card={key}]").get_by_role("link", name="A ticket").tap()
     expect(phone.get_by_role("log", name="Terminal")).to_contain_text("Edited the first line")
     expect(phone.get_by_role("button", name="Update from main")).to_be_visible()
+    back = phone.locator("header a[href='/p/APP']")
+    assert back.evaluate("link => link.scrollWidth <= link.clientWidth")
     phone.get_by_role("tab", name="Changes").tap()
     expect(phone.get_by_role("region", name="Changes")).to_contain_text("mine")
 

@@ -145,6 +145,8 @@ def test_overlap_a_rebase_and_a_review_on_a_phone(towline, repo, phone):
     choose(phone, "More on the changes", "Rebase onto main")
     expect(conflicts).to_contain_text("app.txthas markers")
     expect(button(conflicts, "Continue")).to_be_disabled()
+    expect(phone.get_by_role("status", name="Status")).to_have_text("Conflict")
+    expect(button(phone, "Hand to the agent")).to_have_count(1)
     check_looks(phone)
     work.will_write({"app.txt": "uno, eins\ntwo\n"})
     button(conflicts, "Hand to the agent").tap()

@@ -36,8 +36,8 @@ def expect_panes(page, *panes):
 
 
 def test_panes_are_arranged_and_kept_across_reloads_and_devices(towline, page, new_page):
-    key = towline.work_on(f"mkdir -p src/deep; seq 90 > src/deep/count.py; touch '{MARKUP}'")
-    page.goto(f"{towline.url}/t/{key}?file=src/deep/count.py&line=80")
+    key = towline.work_on(f"mkdir -p src/d%41; seq 90 > src/d%41/count.py; touch '{MARKUP}'")
+    page.goto(f"{towline.url}/t/{key}?file=src/d%2541/count.py&line=80")
     expect(page.locator("[role=tabpanel] [aria-current]")).to_have_text("8080")
     expect_panes(page, "Agent Description Timeline", "Changes Files count.py")
 
@@ -61,7 +61,7 @@ def test_panes_are_arranged_and_kept_across_reloads_and_devices(towline, page, n
     assert 500 < width < 570
 
     page.get_by_role("treeitem", name="src", exact=True).click()
-    expect(page.get_by_role("treeitem")).to_contain_text(["src", "deep", MARKUP, "app.txt"])
+    expect(page.get_by_role("treeitem")).to_contain_text(["src", "d%41", MARKUP, "app.txt"])
     page.keyboard.press("t")
     page.keyboard.type("rdme")
     expect(page.get_by_role("treeitem")).to_have_text(["README.md"])

@@ -1,5 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
+import { Router } from "wouter";
+import { useSearch } from "wouter/use-browser-location";
 import { token } from "@/api/client";
 import { queryClient, reread } from "@/api/queries";
 import { finishSigningIn } from "@/features/access/signIn";
@@ -13,6 +15,9 @@ import { followTheme } from "./theme";
 import "./styles.css";
 
 const QUICK_MS = 200;
+
+/** wouter decodes the query before `URLSearchParams` does, which would turn `%2525` into `%`. */
+const useEscapedSearch = () => useSearch().replaceAll("%", "%25");
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
@@ -32,7 +37,9 @@ async function start(): Promise<void> {
   await Promise.race([prefetch(location.pathname), sleep(QUICK_MS)]);
   root.render(
     <QueryClientProvider client={queryClient}>
-      <App />
+      <Router searchHook={useEscapedSearch}>
+        <App />
+      </Router>
     </QueryClientProvider>,
   );
 }

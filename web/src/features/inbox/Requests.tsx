@@ -3,10 +3,18 @@ import { isPm } from "@/features/pm/usePm";
 import { Waiting } from "@/ui/feedback";
 import { RequestCard } from "./RequestCard";
 
+interface Props {
+  ticket: Ticket;
+  /** Whether the same pane shows the conflicts already, with each way on. */
+  showsConflicts?: boolean;
+}
+
 /** What a ticket is waiting for. Its page is itself the answer to a review, or a PM's news. */
-export function Requests({ ticket }: { ticket: Ticket }) {
+export function Requests({ ticket, showsConflicts }: Props) {
   const answered = isPm(ticket.key) ? "notice" : "review";
-  const items = ticket.inbox.filter((item) => item.kind !== answered);
+  const items = ticket.inbox.filter(
+    ({ kind }) => kind !== answered && !(showsConflicts && kind === "conflict"),
+  );
   const asksTrust = items.some((item) => item.kind === "trust");
   const { attempt } = ticket;
   const mayWait = attempt && ["queued", "merging", "updating"].includes(attempt.status);

@@ -1,4 +1,4 @@
-import { ChevronRight, Trash2, Undo2 } from "lucide-react";
+import { ArrowLeft, ChevronRight, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Ticket } from "@/api/types";
@@ -56,10 +56,15 @@ export function TicketHeader({ ticket, children }: { ticket: Ticket; children?: 
   );
   return (
     <PageHeader title={`${ticket.key} ${ticket.title}`} actions={actions}>
-      <Link href={`/p/${ticket.project}`} className="truncate rounded-sm text-muted hover:text-ink">
-        {project?.name ?? ticket.project}
+      {/* A phone has no room for the name, and the ticket's key says whose it is. */}
+      <Link
+        href={`/p/${ticket.project}`}
+        className="truncate rounded-sm text-muted hover:text-ink max-sm:-mx-2 max-sm:shrink-0 max-sm:p-2"
+      >
+        <ArrowLeft className="sm:hidden" />
+        <span className="max-sm:sr-only">{project?.name ?? ticket.project}</span>
       </Link>
-      <ChevronRight className="-mx-0.5 size-3 text-faint" />
+      <ChevronRight className="-mx-0.5 size-3 text-faint max-sm:hidden" />
       {whole !== ticket.key && (
         <>
           <Link href={`/t/${whole}`} className="shrink-0 rounded-sm text-muted hover:text-ink">

@@ -206,7 +206,10 @@ export function Workspace({ ticket, attempt, session }: Props) {
             footer={(pane) =>
               pane.tabs.includes("agent") && (
                 <>
-                  <Requests ticket={ticket} />
+                  <Requests
+                    ticket={ticket}
+                    showsConflicts={pane.shown === "changes" && !!changes.reading?.unfinished}
+                  />
                   {pane.shown === "agent" && (
                     <Composer ticket={ticket} attempt={attempt} session={session} />
                   )}
