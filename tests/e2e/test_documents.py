@@ -41,8 +41,16 @@ def keep_in_a_folder(towline, tmp_path):
     (folder / "latin.md").write_bytes(b"caf\xe9")
     (folder / "a b.png").write_bytes(PNG)
     (plan := folder / "deep/plan.md").write_bytes(b"One\r\nTwo\r\n![](../a%20b.png)\r\n")
-    (gone := folder / "gone.md").write_text("Soon gone")
+    (gone := folder / "gone.md").write_bytes(b"Soon\r\ngone\r\n")
+    gone.chmod(0o640)
 
+    typo = tmp_path / "ntoes"
+    assert "--create" in towline.fails("doc", "folder", str(typo))
+    job = towline.api.post("document-folders/APP", json={"path": str(typo)}).json()
+    assert until(lambda: towline.get(f"jobs/{job['id']}")["failure"])["code"] == "no_folder"
+    assert not typo.exists()
+    towline.cli("doc", "folder", str(typo), "--create")
+    assert typo.is_dir()
     towline.cli("doc", "folder", str(folder))
     until(lambda: towline.get("document-folders/APP")["folder"]["left_out"])
     until(lambda: listed(towline).keys() == {"", "deep/plan.md", "gone.md"})
@@ -82,7 +90,14 @@ def keep_in_a_folder(towline, tmp_path):
     towline.cli("doc", "restore", gone_key)
     plan.rename(folder / "moved.md")
     until(lambda: listed(towline).get("moved.md") == key and gone.exists())
-    assert gone.read_text() == "Soon gone"
+    assert (gone.read_bytes(), gone.stat().st_mode & 0o777) == (b"Soon\r\ngone\r\n", 0o640)
+
+    gone.chmod(0o600)
+    towline.cli("doc", "delete", gone_key)
+    until(lambda: not gone.exists())
+    towline.cli("doc", "restore", gone_key)
+    until(gone.exists)
+    assert (gone.read_bytes(), gone.stat().st_mode & 0o777) == (b"Soon\r\ngone\r\n", 0o600)
 
 
 def write_and_discuss(towline, tmp_path):
@@ -103,3 +118,9 @@ def write_and_discuss(towline, tmp_path):
     assert comments.startswith('Thread 1 on "Monday"\n')
     assert "Too soon \\x1b[2J" in comments
     assert "Tell everyone." in towline.cli("doc", "list", "everyone")
+
+    export = ("doc", "export", "APP-D1", "--to", str(file))
+    assert "add --force" in towline.fails(*export)
+    assert file.read_text() == "# Plan\n\nShip on Friday.\n"
+    towline.cli(*export, "--force")
+    assert file.read_text() == text_of(towline, "APP-D1")

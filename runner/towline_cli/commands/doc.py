@@ -11,14 +11,16 @@ import click
 from towline_cli.client import Client, with_query
 from towline_cli.commands.doc_options import (
     document_path,
+    force_option,
     project_key,
+    save_document,
     ticket_option,
     version_option,
     warn,
     when,
 )
 from towline_cli.commands.project import project_option
-from towline_cli.commands.tracker import save_attachment, to_option
+from towline_cli.commands.tracker import to_option
 from towline_cli.editor import edited
 from towline_cli.output import Json, json_option, key_argument, note, one_line, show, table
 from towline_cli.screen import is_interactive
@@ -201,11 +203,12 @@ def append(
 @key_argument
 @version_option
 @to_option
+@force_option
 @json_option
-def export(key: str, version: int | None, to: str | None, as_json: bool) -> None:
+def export(key: str, version: int | None, to: str | None, force: bool, as_json: bool) -> None:
     """Save a document as a file."""
     file = Client().get(with_query(document_path(key, "file"), revision=version))
-    save_attachment(file["name"], file["data"], to, as_json)
+    save_document(file, to, force, as_json)
 
 
 @app.command()
@@ -295,8 +298,9 @@ def restore(key: str, version: int | None, as_json: bool) -> None:
 @click.argument("path", required=False, type=click.Path(file_okay=False, path_type=Path))
 @project_option
 @click.option("--off", is_flag=True, help="Stop using it. The files and the documents both stay.")
+@click.option("--create", is_flag=True, help="Make the folder if it does not exist.")
 @json_option
-def folder(path: Path | None, project: str | None, off: bool, as_json: bool) -> None:
+def folder(path: Path | None, project: str | None, off: bool, create: bool, as_json: bool) -> None:
     """Keep a project's documents as files in a folder on this machine, or show where they are."""
     client = Client()
     route = f"document-folders/{project_key(client, project)}"
@@ -305,8 +309,10 @@ def folder(path: Path | None, project: str | None, off: bool, as_json: bool) -> 
     elif path:
         from towline_runner.machine.settings import allow_document_folder
 
-        allow_document_folder(client.home, path := path.resolve())
-        client.finish(client.post(route, path=str(path), runner=client.runner))
+        if not (path := path.resolve()).exists() and not create:
+            raise Refusal("no_folder", f"There is no folder {path}. To make it, add --create.")
+        allow_document_folder(client.home, path)
+        client.finish(client.post(route, path=str(path), runner=client.runner, create=create))
 
     def describe(keeping: Json) -> str:
         if (kept := keeping["folder"]) is None:

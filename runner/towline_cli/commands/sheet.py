@@ -8,9 +8,16 @@ import sys
 import click
 
 from towline_cli.client import Client, segment, with_query
-from towline_cli.commands.doc_options import project_key, ticket_option, version_option, warn
+from towline_cli.commands.doc_options import (
+    force_option,
+    project_key,
+    save_document,
+    ticket_option,
+    version_option,
+    warn,
+)
 from towline_cli.commands.project import project_option
-from towline_cli.commands.tracker import save_attachment, to_option
+from towline_cli.commands.tracker import to_option
 from towline_cli.output import Json, json_option, key_argument, one_line, show, table
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
@@ -149,9 +156,16 @@ def chart(
 @tab_option
 @version_option
 @to_option
+@force_option
 @json_option
 def export(
-    key: str, as_csv: bool, tab: str, version: int | None, to: str | None, as_json: bool
+    key: str,
+    as_csv: bool,
+    tab: str,
+    version: int | None,
+    to: str | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Save a sheet as xlsx, or as CSV."""
     name = (to or "").lower()
@@ -160,7 +174,7 @@ def export(
         raise click.UsageError("Name it .csv for one tab's values, or .xlsx for the whole sheet.")
     path = with_query(_path(key, "csv"), tab=tab) if as_csv else f"documents/{segment(key)}/file"
     file = Client().get(with_query(path, revision=version))
-    save_attachment(file["name"], file["data"], to, as_json)
+    save_document(file, to, force, as_json)
 
 
 def _row_count(cells: str) -> int:

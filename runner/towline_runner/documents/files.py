@@ -85,8 +85,16 @@ def read_file(root: Path, name: str) -> bytes | None:
         return None
 
 
-def write_file(root: Path, name: str, data: bytes | None, replaces: str | None) -> None:
-    """Does nothing unless the file is the one that it is to replace."""
+def mode_of(root: Path, name: str) -> int | None:
+    with suppress(Refusal, OSError), _folder_of(root, name) as (folder, last):
+        return stat.S_IMODE(os.stat(last, dir_fd=folder, follow_symlinks=False).st_mode)
+    return None
+
+
+def write_file(
+    root: Path, name: str, data: bytes | None, replaces: str | None, mode: int | None = None
+) -> None:
+    """Does nothing unless the file is the one that it is to replace. `mode` is for a new one."""
     if is_obeyed(name):
         raise Refusal("read_only", "Agents obey a file of that name, so edit it on its machine.")
     with _folder_of(root, name, make=data is not None) as (folder, last):
@@ -104,6 +112,7 @@ def write_file(root: Path, name: str, data: bytes | None, replaces: str | None) 
                 if not os.access(last, os.W_OK, dir_fd=folder):
                     raise Refusal("read_only", "Its file is read-only.")
                 mode = stat.S_IMODE(os.stat(last, dir_fd=folder).st_mode)
+            if mode is not None:
                 os.chmod(draft, mode, dir_fd=folder)
             os.replace(draft, last, src_dir_fd=folder, dst_dir_fd=folder)
         finally:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import stat
 import time
 from base64 import b64decode, b64encode
 from pathlib import Path
@@ -48,10 +49,12 @@ class Folders:
                 if left := self._watched.pop(order.project, None):
                     self._shop.ledger.save(left.project, left)
                 return
-            folder = WatchedFolder(project=order.project, path=await self._admit(order.path))
+            folder = WatchedFolder(
+                project=order.project, path=await self._admit(order.path, create=order.create)
+            )
             earlier = self._shop.ledger.load(WatchedFolder, folder.project)
             if earlier and earlier.path == folder.path:
-                folder.files = earlier.files
+                folder.files, folder.modes_of_deleted = earlier.files, earlier.modes_of_deleted
                 folder.forget_stamps()
             self._watched[folder.project] = folder
             seen = FolderSeen(project=folder.project, folder=folder.path, chosen_by=command)
@@ -71,13 +74,15 @@ class Folders:
             seen.answers = command
             self._tell(folder, [(seen, known)])
 
-    async def _admit(self, typed: str) -> str:
+    async def _admit(self, typed: str, *, create: bool) -> str:
         if not (path := expand(Path(typed))).is_absolute():
             raise Refusal("invalid", f"Give the folder's whole path, not {typed}.")
         path, grants = path.resolve(), self._shop.grants()
         if not (grants.allows_documents(path) or grants.grant_from_web):
             grants.check_documents(path)
         try:
+            if not (create or path.exists()):
+                raise Refusal("no_folder", f"There is no folder {path}.")
             path.mkdir(exist_ok=True)
             await asyncio.to_thread(files.list_files, path)
         except OSError as error:
@@ -121,7 +126,7 @@ class Folders:
                 continue
             seen, now = self._read(folder, name, _stamp(status))
             if known and known.stamp and seen.digest and seen.digest == known.digest:
-                known.stamp = _stamp(status)
+                known.stamp, known.mode = _stamp(status), stat.S_IMODE(status.st_mode)
                 continue
             if known is None and seen.digest and (old := _earlier_name(gone, name, seen.digest)):
                 seen.moved_from = old
@@ -138,7 +143,10 @@ class Folders:
         root, data = Path(folder.path), None if order.data is None else b64decode(order.data)
         try:
             self._shop.grants().check_documents(root)
-            files.write_file(root, order.name, data, order.replaces)
+            if data is None and (known := folder.files.get(order.name)):
+                known.mode = files.mode_of(root, order.name) or known.mode
+            mode = folder.modes_of_deleted.get(order.name) if order.restores else None
+            files.write_file(root, order.name, data, order.replaces, mode)
         except (Refusal, OSError) as error:
             problem = f"Its file was not written. {_cause(error)}"
             if known := folder.files.get(order.name):
@@ -161,7 +169,8 @@ class Folders:
             return _about(folder, name, problem=_cause(error)), KnownFile(stamp=stamp, digest=None)
         seen = _about(folder, name)
         seen.digest, seen.data = files.digest_of(data), b64encode(data).decode()
-        return seen, KnownFile(stamp=stamp, digest=seen.digest, images=files.images_in(name, data))
+        images, mode = files.images_in(name, data), files.mode_of(Path(folder.path), name)
+        return seen, KnownFile(stamp=stamp, digest=seen.digest, images=images, mode=mode)
 
     def _tell(
         self, folder: WatchedFolder, readings: list[Reading], first: FolderSeen | None = None
@@ -171,9 +180,9 @@ class Folders:
             if first:
                 ledger.report(None, first)
             for seen, known in readings:
-                folder.files.pop(seen.moved_from or seen.name, None)
-                if known:
-                    folder.files[seen.name] = known
+                if seen.moved_from:
+                    folder.files.pop(seen.moved_from, None)
+                folder.know(seen.name, known)
                 ledger.report(None, seen)
             ledger.save(folder.project, folder, live=True)
 

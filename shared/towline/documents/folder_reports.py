@@ -78,6 +78,7 @@ def _take_in(tx: Transaction, folder: Folder, file: FolderFile, seen: FolderFile
             if file.on_disk.content.digest != document.content.digest:
                 document.displaced = document.revision
             announce(tx, document, "deleted")
+        file.gone = file.on_disk or file.gone
         file.on_disk = file.image = None
     elif seen.data is None or (file.on_disk and file.on_disk.file.digest == seen.digest):
         return
@@ -124,6 +125,7 @@ def _follow_move(tx: Transaction, folder: Folder, file: FolderFile, old_name: st
     document.location, document.title = file.name, _title_of(file.name)
     old.document, file.document = file.document, old.document
     old.on_disk, file.on_disk = None, old.on_disk
+    old.gone, file.gone = file.gone, None
     tx.put(old)
 
 

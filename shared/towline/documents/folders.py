@@ -19,6 +19,7 @@ from towline.views import Input, Name, View
 class FolderChoice(Input):
     path: Name = Field(description="On the runner's machine.")
     runner: Name | None = Field(None, description="One of your own. Default: the last heard from.")
+    create: bool = Field(False, description="Make the folder if it does not exist.")
 
 
 class FolderView(View):
@@ -47,7 +48,7 @@ def choose_folder(tx: Transaction, key: str, choice: FolderChoice) -> JobView:
     """It holds once the runner has agreed."""
     project = find_listed_project(tx, key).key
     audit(tx, f"Chose {choice.path} for the documents of {project}")
-    order = WatchFolder(project=project, path=choice.path)
+    order = WatchFolder(project=project, path=choice.path, create=choice.create)
     return ask(tx, own_runner(tx, choice.runner).id, None, order)
 
 

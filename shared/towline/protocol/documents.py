@@ -33,6 +33,7 @@ class WatchFolder(Model):
     project: str
     path: str | None
     """None ends the watch."""
+    create: bool = False
 
 
 class WriteFolderFile(Model):
@@ -46,6 +47,8 @@ class WriteFolderFile(Model):
     """In base64. None deletes it."""
     replaces: str | None
     """The digest that it must have now. None if it must not exist."""
+    restores: bool = False
+    """It was there before, and gets the mode that it had."""
 
 
 class FolderSeen(Model):

@@ -7579,6 +7579,12 @@ export interface components {
              * @description One of your own. Default: the last heard from.
              */
             runner?: string | null;
+            /**
+             * Create
+             * @description Make the folder if it does not exist.
+             * @default false
+             */
+            create?: boolean;
         };
         /** FolderFileSeen */
         FolderFileSeen: {
@@ -12451,6 +12457,11 @@ export interface components {
             project: string;
             /** Path */
             path: string | null;
+            /**
+             * Create
+             * @default false
+             */
+            create: boolean;
         };
         /** WatchView */
         WatchView: {
@@ -12843,6 +12854,11 @@ export interface components {
             data: string | null;
             /** Replaces */
             replaces: string | null;
+            /**
+             * Restores
+             * @default false
+             */
+            restores: boolean;
         };
         /** WriteSecretFile */
         WriteSecretFile: {

@@ -50,6 +50,8 @@ class FolderFile(Record):
     document: str | None = None
     image: str | None = None
     on_disk: Copy | None = None
+    gone: Copy | None = None
+    """What was last on disk, once it is deleted. A restored document's file is made like it."""
     command: str | None = None
     """The write that is under way."""
     sent: Copy | None = None
@@ -79,7 +81,7 @@ class InFolder:
         name = next(name for name in names if name.casefold() not in taken and not is_obeyed(name))
         document.source, document.location = folder.id, name
         file = tx.get(file_ref(folder.id, name)) or FolderFile(folder=folder.id, name=name)
-        file.document = document.key
+        file.document, file.gone = document.key, None
         tx.put(file)
 
     def changed(self, tx: Transaction, document: Document) -> None:
@@ -132,12 +134,18 @@ def bring_up_to_date(tx: Transaction, folder: Folder, file: FolderFile, document
         return  # Any agent on that machine could read it there.
     data, file.sent = None, None
     if not document.deleted:
-        earlier = load(tx, there.file) if there else None
-        data = kind_called(document.type).to_file(load(tx, document.content), earlier)
+        data = _file_of(tx, document, there or file.gone)
         if len(data) > MAX_DOCUMENT_BYTES:
             raise TooLarge(f"Its file would be larger than {MAX_DOCUMENT_BYTES // 10**6} MB.")
         file.sent = copy_of(tx, file, data, document.content)
     _write(tx, folder, file, data)
+
+
+def _file_of(reader: Reader, document: Document, like: Copy | None) -> bytes:
+    if like and like.content.digest == document.content.digest:
+        return load(reader, like.file)
+    earlier = load(reader, like.file) if like else None
+    return kind_called(document.type).to_file(load(reader, document.content), earlier)
 
 
 def copy_of(reader: Reader, file: FolderFile, data: bytes, content: Stored) -> Copy:
@@ -160,6 +168,7 @@ def _write(tx: Transaction, folder: Folder, file: FolderFile, data: bytes | None
         name=file.name,
         data=None if data is None else b64encode(data).decode(),
         replaces=file.on_disk.file.digest if file.on_disk else None,
+        restores=file.gone is not None and file.on_disk is None,
     )
     file.command = give_as_owner(tx, folder.runner, None, 0, order).id
     tx.put(file)

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "@/api/client";
+import { answer, api, hasCode } from "@/api/client";
 import { runJob } from "@/api/jobs";
 import { reread } from "@/api/queries";
 import type { Project, Schemas } from "@/api/types";
@@ -33,9 +33,9 @@ export function FolderDialog({ project, folder }: Props) {
   const checkout = project.checkouts[runner];
   const [path, setPath] = useState(folder?.path ?? (checkout ? `${checkout}/docs` : ""));
   const params = { path: { project: project.key } };
-  const change = useJob(async (wanted: "choose" | "leave", onWaiting) => {
+  const change = useJob(async (wanted: "choose" | "create" | "leave", onWaiting) => {
     const close = dialogCloser();
-    const body = { path, runner: runner || null };
+    const body = { path, runner: runner || null, create: wanted === "create" };
     if (wanted === "leave") await answer(api.DELETE(ROUTE, { params }));
     else await runJob(api.POST(ROUTE, { params, body }), onWaiting);
     reread(["documents"]);
@@ -52,6 +52,9 @@ export function FolderDialog({ project, folder }: Props) {
             <Button disabled={change.isPending} onClick={() => change.mutate("leave")}>
               Stop using the folder
             </Button>
+          )}
+          {hasCode(change.error, "no_folder") && (
+            <Button onClick={() => change.mutate("create")}>Create the folder</Button>
           )}
           <Button type="submit" variant="primary" busy={change.isPending} disabled={!path.trim()}>
             Use this folder
@@ -71,7 +74,10 @@ export function FolderDialog({ project, folder }: Props) {
         label="Folder"
         hint="The project's members and agents can then change the documents in it. Towline commits nothing."
         value={path}
-        onChange={(event) => setPath(event.target.value)}
+        onChange={(event) => {
+          setPath(event.target.value);
+          if (change.isError) change.reset();
+        }}
       />
       <Outcome of={change} />
     </Dialog>
