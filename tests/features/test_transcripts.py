@@ -25,10 +25,10 @@ def test_a_batch_takes_few_rows_and_is_read_by_page_and_by_number(team):
     texts = [f"Entry {number}" + "." * 5000 * (number % 50 == 0) for number in range(1, 231)]
     team.runner.report(attempt, *map(said, texts))
 
-    assert len(list(team.plane.services.store("red").each(rows_of(session)))) < 25
+    assert len(list(team.store.each(rows_of(session)))) < 25
     assert read_all(team, session) == texts
     path = f"sessions/{session}/entries"
-    for number in (1, 15, 16, 17, 50, 230):
+    for number in (1, 31, 32, 33, 50, 230):
         assert team.read(f"{path}/{number}")["text"] == texts[number - 1]
     assert team.get(f"{path}/231").status_code == 404
     assert "earlier page" in team.get(f"{path}?after=x").json()["message"]
@@ -36,19 +36,19 @@ def test_a_batch_takes_few_rows_and_is_read_by_page_and_by_number(team):
 
 def test_rows_of_an_overtaken_delivery_may_land_late(plane, team, monkeypatch):
     attempt, session = started(team)
-    texts = [str(number) for number in range(1, 21)]
+    texts = [str(number) for number in range(1, 41)]
     batch = team.runner.batch(attempt, *map(said, texts))
     table, commit = plane.services.table, plane.services.table.commit
 
     def overtaken(writes, **options):
         monkeypatch.setattr(table, "commit", commit)
-        for count in (3, 7, 18, 19):
+        for count in (3, 7, 35, 37):
             team.runner.do("runner/reports", **batch | {"reports": batch["reports"][:count]})
         commit([write for write in writes if isinstance(write, Append)])
         commit(writes, **options)
 
     monkeypatch.setattr(table, "commit", overtaken)
-    team.runner.do("runner/reports", **batch | {"reports": batch["reports"][:18]})
+    team.runner.do("runner/reports", **batch | {"reports": batch["reports"][:35]})
     team.runner.do("runner/reports", **batch)
     assert read_all(team, session) == texts
     assert [team.read(f"sessions/{session}/entries/{text}")["text"] for text in texts] == texts

@@ -79,7 +79,9 @@ class Checkpoints:
         with ledger.transaction():
             ledger.save(f"{attempt}#{checkpoint.number}", checkpoint)
             ledger.save(attempt, self._record)
-            ledger.report(attempt, CheckpointTaken(checkpoint=checkpoint))
+            # A turn's goes with the changes, which are read next.
+            taken = CheckpointTaken(checkpoint=checkpoint)
+            ledger.report(attempt, taken, can_wait=checkpoint.cause == "turn")
 
     async def _next(self) -> tuple[Checkpoint, Version]:
         if (worktree := self._attempt.worktree) is None or self._attempt.ended:

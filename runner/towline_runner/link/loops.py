@@ -133,11 +133,7 @@ class Link:
             if not reports:
                 count = _BATCH_REPORTS
                 await ledger.has_reports.wait()
-                if not ledger.urgent.is_set():
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(
-                            ledger.urgent.wait(), self._api.pace.unwatched_seconds
-                        )
+                await self._let_reports_gather()
                 continue
             try:
                 receipt = await self._api.report(
@@ -158,6 +154,13 @@ class Link:
                 is_taking = True
                 ledger.drop_reports(through=receipt.recorded)
                 backoff.reset()
+                if ledger.has_reports.is_set() and not is_behind:
+                    await self._let_reports_gather()
+
+    async def _let_reports_gather(self) -> None:
+        if not (urgent := self._shop.ledger.urgent).is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(urgent.wait(), self._api.pace.unwatched_seconds)
 
 
 def _news_in(beat: Heartbeat) -> object:

@@ -15,7 +15,7 @@ from towline.store.records import Partition, Record, Ref, Text, sortable
 from towline.store.transaction import Transaction
 
 # Where a row must end depends on that entry alone, so that all deliveries agree on it.
-_ROWS_END_EVERY = 16
+_ROWS_END_EVERY = 32
 _LARGEST_FOLLOWED_BYTES = 4096
 
 _ROWS_PER_READ = 50
