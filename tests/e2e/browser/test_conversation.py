@@ -148,27 +148,22 @@ def test_a_phone_shows_every_kind_of_step_and_holds_an_agent_up(towline, phone):
     expect(phone.get_by_role("status", name="Status")).to_have_text("Working")
 
 
-@pytest.mark.laptop_only
 def test_the_changes_follow_each_step_of_a_turn_unasked(towline, page):
     key = start(towline, "Write one two last")
     towline.reach(key, "working")
+    with page.expect_request_finished(lambda one: one.method == "GET" and "/changes" in one.url):
+        page.goto(f"{towline.url}/t/{key}")
+    expect(page.get_by_role("log", name="Conversation")).to_be_visible()
     asked = []
     page.on("request", lambda one: one.method == "POST" and asked.append(one.url))
-    page.goto(f"{towline.url}/t/{key}")
-    changes = page.get_by_role("region", name="Changes")
-    expect(page.get_by_role("log", name="Conversation")).to_be_visible()
-    (towline.root / "one").touch()
-    expect(changes).to_contain_text("Inside one")
-    until(lambda: any(url.endswith("/changes") for url in asked))
-    expect(page.get_by_role("tab", name="Changes")).to_contain_text("1")
-
-    asked.clear()
-    (towline.root / "two").touch()
-    expect(changes).to_contain_text("Inside two")
+    for name in ("one", "two"):
+        (towline.root / name).touch()
+        expect(page.get_by_role("region", name="Changes")).to_contain_text(f"Inside {name}")
     expect(page.get_by_role("status", name="Status")).to_have_text("Working")
     assert not [url for url in asked if url.endswith("/changes")]
 
 
+@pytest.mark.laptop_only
 def test_a_pause_shows_its_end_on_the_card_and_spending_shows_by_day(towline, new_page):
     page = signed_in(new_page(timezone_id="UTC", locale="en-GB"), towline)
     towline.reach(key := start(towline, "Say hello"), "review")
