@@ -1,18 +1,18 @@
-"""Calls to the API. On the standard library, since httpx alone takes 130 ms to import."""
+"""Calls to the API."""
 
 import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from http.client import HTTPException
 from typing import Any
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
 
 from towline_cli import screen
 from towline_cli.output import Json, note, one_line
 from towline_infra.local.presence import running
+from towline_runner.calling import connect, exchange
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, Login, read_login
 
@@ -29,7 +29,7 @@ class Connection:
 
     def __init__(self, url: str, token: str = "", patience: float = _PATIENCE_SECONDS) -> None:
         self.url, self._token, self._patience = url, token, patience
-        self._connection = _connect(url, patience)
+        self._connection = connect(url, patience)
         self._has_connected = False
 
     def get(self, path: str) -> Any:
@@ -75,24 +75,15 @@ class Connection:
         if self._connection.sock is None:
             self._connection.connect()
             self._has_connected = True
-        self._connection.request(
-            method, path, content, headers | {"Authorization": f"Bearer {self._token}"}
-        )
-        response = self._connection.getresponse()
-        data = response.read()
-        if response.status == HTTPStatus.SEE_OTHER:  # A large answer, by presigned URL.
-            link = response.getheader("Location", "")
-            with closing(_connect(link, self._patience)) as elsewhere:
-                elsewhere.request("GET", urlsplit(link)._replace(scheme="", netloc="").geturl())
-                response = elsewhere.getresponse()
-                data = response.read()
+        signed = headers | {"Authorization": f"Bearer {self._token}"}
+        response = exchange(self._connection, method, path, content, signed)
         if response.status == HTTPStatus.NO_CONTENT:
             return None
         if response.status in _WORTH_REPEATING:
             raise HTTPException(f"status {response.status}")
-        if response.getheader("Content-Type") != "application/json":
+        if not response.is_json:
             raise self._unreachable(f"status {response.status}, and not in JSON")
-        answer = json.loads(data)
+        answer = json.loads(response.content)
         if response.status >= HTTPStatus.BAD_REQUEST:
             code, message = answer.get("code", "error"), answer.get("message", response.reason)
             if code == "unauthorized" and self._token:
@@ -147,7 +138,7 @@ class Client(Connection):
         login = self._login()
         if (login.url, login.token) != (self.url, self._token):
             self.url, self._token = login.url, login.token
-            self._connection = _connect(login.url, self._patience)
+            self._connection = connect(login.url, self._patience)
         return self._has_connected or self._starts
 
     def ticket(self, key: str) -> Json:
@@ -215,24 +206,6 @@ class Progress:
                 screen.draw_progress(text, now - self._began)
                 self._has_drawn = True
             time.sleep(min(ends - now, _FRAME_SECONDS))
-
-
-def _connect(url: str, timeout: float) -> HTTPConnection:
-    address = urlsplit(url)
-    if address.scheme != "https":
-        return HTTPConnection(address.netloc, timeout=timeout)
-    from base64 import b64encode
-    from urllib.request import getproxies, proxy_bypass
-
-    proxy = urlsplit(getproxies().get("https", ""))
-    if not proxy.hostname or proxy_bypass(address.netloc):
-        return HTTPSConnection(address.netloc, timeout=timeout)
-    tunnel = HTTPSConnection(proxy.hostname, proxy.port, timeout=timeout)
-    login = b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
-    tunnel.set_tunnel(
-        address.netloc, headers={"Proxy-Authorization": f"Basic {login}"} if proxy.username else {}
-    )
-    return tunnel
 
 
 def refuse_inside_a_session() -> None:

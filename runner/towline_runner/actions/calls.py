@@ -7,12 +7,12 @@ from towline.protocol.actions import CallTool, ToolAnswered
 from towline.protocol.http import MAX_ANSWER_BYTES, HttpAnswer, HttpRequest, NotAnswered, send
 from towline.protocol.tools import ServerChecked
 from towline_runner.actions.job import Job
+from towline_runner.calling import is_on_this_machine
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of
 from towline_runner.secrets.cutting import clean
 from towline_runner.tools.servers import claims_of
 from towline_runner.trust.claims import Claim
-from towline_runner.workshop.api import is_on_this_machine
 from towline_runner.workshop.lines import load_library
 
 _SCOPE = "Secrets in workflows"

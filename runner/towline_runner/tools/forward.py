@@ -5,13 +5,13 @@ import json
 import secrets
 from typing import Any
 
-import httpx2
 from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from towline.protocol.base import Model
 from towline.protocol.tools import ATTEMPT_HEADER
+from towline_runner.calling import Answer
 from towline_runner.errors import Refusal
 from towline_runner.secrets.reports import redacted
 from towline_runner.sessions.records import AgentRecord
@@ -63,17 +63,15 @@ async def forward(shop: Workshop, session: AgentRecord, request: Request) -> Res
         if greeting:
             return JSONResponse({"jsonrpc": "2.0", "id": message["id"], "result": greeting.result})
         return _error(message["id"], _REFUSED, "Towline's server is not answering. Try later.")
-    reply = answer.json()
+    reply = json.loads(answer.content)
     if "jsonrpc" not in reply:
-        return _error(message["id"], _REFUSED, reply.get("message", answer.reason_phrase))
+        return _error(message["id"], _REFUSED, reply.get("message", answer.reason))
     if step and "result" in reply and greeting != (newer := Greeting(result=reply["result"])):
         shop.ledger.save(step, newer)
-    return Response(answer.content, answer.status_code, media_type="application/json")
+    return Response(answer.content, answer.status, media_type="application/json")
 
 
-async def _post(
-    shop: Workshop, body: bytes, headers: dict[str, str], *, patient: bool
-) -> httpx2.Response:
+async def _post(shop: Workshop, body: bytes, headers: dict[str, str], *, patient: bool) -> Answer:
     seconds = _PATIENCE_SECONDS if patient else _HANDSHAKE_SECONDS
     backoff = Backoff()
     async with asyncio.timeout(seconds):

@@ -17,9 +17,9 @@ from mcp.client.oauth import (
 )
 
 from towline.protocol.tools import ServerSpec
+from towline_runner.calling import is_on_this_machine
 from towline_runner.secrets.store import OWN
 from towline_runner.trust.claims import fingerprint
-from towline_runner.workshop.api import is_on_this_machine
 from towline_runner.workshop.lines import CALLBACK_PATH
 from towline_runner.workshop.shop import Workshop
 

@@ -106,8 +106,8 @@ class Proxy:
         except Unreachable:
             pass
         else:
-            if answer.is_success or answer.status_code == 403:
-                newest = KnownServer(spec=answer.json() if answer.is_success else None)
+            if answer.is_success or answer.status == 403:
+                newest = KnownServer(spec=json.loads(answer.content) if answer.is_success else None)
         if newest != known:
             ledger.save(key, newest)
         if newest.spec is None:
@@ -128,8 +128,8 @@ class Proxy:
             message = "Towline's server is not answering, so the user could not be asked."
             raise Refusal("server_down", message) from error
         if not answer.is_success:
-            raise Refusal("not_asked", answer.json().get("message", answer.reason_phrase))
-        return str(answer.json()["outcome"])
+            raise Refusal("not_asked", json.loads(answer.content).get("message", answer.reason))
+        return str(json.loads(answer.content)["outcome"])
 
     def _reach(self, spec: ServerSpec) -> AbstractAsyncContextManager[Upstream]:
         if self._session.worktree is None:

@@ -15,12 +15,12 @@ from mcp.client.oauth import AuthorizationRequiredError
 from mcp.client.streamable_http import streamable_http_client
 
 from towline.protocol.tools import MAX_LISTED_TOOLS, MAX_TOOL_NAME, ServerSpec
+from towline_runner.calling import is_on_this_machine
 from towline_runner.errors import Refusal
 from towline_runner.keeper.processes import SESSION_VARIABLE, end_processes
 from towline_runner.secrets.cutting import clean
 from towline_runner.tools.oauth import auth_of, oauth_app, signs_in
 from towline_runner.tools.servers import claims_of, filled_in
-from towline_runner.workshop.api import is_on_this_machine
 from towline_runner.workshop.shop import Workshop
 
 _ANSWER_SECONDS, _CALL_SECONDS = 22, 600

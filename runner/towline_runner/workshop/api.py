@@ -4,24 +4,29 @@ import asyncio
 import json
 import logging
 import random
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from ipaddress import ip_address
-
-import httpx2
+from functools import partial
+from http.client import HTTPException
+from urllib.parse import urlencode, urljoin
 
 from towline.protocol import PROTOCOL_HEADER, PROTOCOL_VERSION
 from towline.protocol.base import Failure
 from towline.protocol.commands import CommandPage
 from towline.protocol.presence import Heartbeat, HeartbeatAnswer, Pace, SocketAddress
 from towline.protocol.reports import ReportBatch, ReportReceipt, Upload
+from towline_runner.calling import Answer, is_on_this_machine, transfer
 from towline_runner.errors import Refusal
 from towline_runner.home import Login
+from towline_runner.workshop.connections import Connections
 
 log = logging.getLogger(__name__)
 
-_TIMEOUT_SECONDS, _UPLOAD_SECONDS = 30, 120
+_UPLOAD_SECONDS = 120
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 5
+_CALLS_AT_ONCE = 100
 
 
 class Unreachable(Exception):
@@ -34,24 +39,18 @@ class Rejected(Unreachable):
 
 class Api:
     def __init__(self, login: Login) -> None:
-        url = httpx2.URL(login.url)
         self.is_local = is_on_this_machine(login.url)
         self.pace = Pace()
         self.has_answered = asyncio.Event()
-        self._http = httpx2.AsyncClient(
-            base_url=url,
-            headers={
-                "Authorization": f"Bearer {login.token}",
-                "Content-Type": "application/json",
-                PROTOCOL_HEADER: str(PROTOCOL_VERSION),
-            },
-            timeout=_TIMEOUT_SECONDS,
-            follow_redirects=True,  # A large answer is fetched from where it was put.
-            # A proxy cannot reach this machine's loopback, and must not be sent the token.
-            trust_env=not self.is_local,
-            # Loading the trusted certificates takes 50 ms, and plain HTTP has no use for them.
-            verify=url.scheme == "https",
-        )
+        self._url = login.url
+        self._headers = {
+            "Authorization": f"Bearer {login.token}",
+            "Content-Type": "application/json",
+            PROTOCOL_HEADER: str(PROTOCOL_VERSION),
+        }
+        # Its own, so that no heartbeat waits behind git.
+        self._threads = ThreadPoolExecutor(_CALLS_AT_ONCE, "api")
+        self._connections = Connections(login.url)
 
     async def heartbeat(self, beat: Heartbeat) -> HeartbeatAnswer:
         data = await self._call("POST", "/api/runner/heartbeat", beat.model_dump_json().encode())
@@ -64,14 +63,14 @@ class Api:
         await self._call("POST", "/api/runner/goodbye")
 
     async def commands(self) -> AsyncIterator[CommandPage]:
-        query = httpx2.QueryParams()
+        query = ""
         while True:
             answer = await self._call("GET", f"/api/runner/commands?{query}")
             page = CommandPage.model_validate_json(answer)
             yield page
             if page.next is None:
                 return
-            query = query.set("after", page.next)
+            query = urlencode({"after": page.next})
 
     async def report(self, batch: ReportBatch) -> ReportReceipt:
         body = batch.model_dump_json().encode()
@@ -82,16 +81,15 @@ class Api:
             upload = Upload.model_validate_json(
                 await self._call("POST", "/api/runner/uploads", wanted)
             )
-            # Made apart from the client, so that it carries no token.
-            timeouts = {"timeout": httpx2.Timeout(_UPLOAD_SECONDS).as_dict()}
-            await self._send(httpx2.Request("PUT", upload.url, content=body, extensions=timeouts))
+            put = partial(transfer, "PUT", upload.url, body, _UPLOAD_SECONDS)
+            _content("An upload", await self._send(put))
             answer = await self._call("POST", f"/api/runner/uploads/{upload.id}")
         return ReportReceipt.model_validate_json(answer)
 
     async def socket_url(self) -> str:
         answer = await self._call("POST", "/api/socket-tickets")
-        url = self._http.base_url.join(SocketAddress.model_validate_json(answer).url)
-        return str(url.copy_with(scheme=url.scheme.replace("http", "ws")))
+        url = urljoin(self._url, SocketAddress.model_validate_json(answer).url)
+        return re.sub("^http", "ws", url)
 
     async def relay(
         self,
@@ -100,37 +98,37 @@ class Api:
         body: bytes | None = None,
         headers: dict[str, str] | None = None,
         *,
-        seconds: float = _TIMEOUT_SECONDS,
-    ) -> httpx2.Response:
+        seconds: float | None = None,
+    ) -> Answer:
         """For an agent's request, whose refusal is the agent's to read. The answer is JSON."""
-        try:
-            response = await self._http.request(
-                method, path, content=body, headers=headers, timeout=seconds
-            )
-        except httpx2.HTTPError as error:
-            raise Unreachable(repr(error)) from error
-        is_json = response.headers.get("content-type", "").startswith("application/json")
-        if response.status_code in (429, 502, 503, 504) or not is_json:
-            raise Unreachable(f"{method} {path}: {response.status_code}")
-        return response
+        call = partial(
+            self._connections.exchange, method, path, body, self._headers | (headers or {})
+        )
+        answer = await self._send(call, seconds)
+        if answer.status in (429, 502, 503, 504) or not answer.is_json:
+            raise Unreachable(f"{method} {path}: {answer.status}")
+        return answer
 
     async def _call(self, method: str, path: str, body: bytes | None = None) -> bytes:
-        return await self._send(self._http.build_request(method, path, content=body))
+        call = partial(self._connections.exchange, method, path, body, self._headers)
+        return _content(f"{method} {path}", await self._send(call))
 
-    async def _send(self, request: httpx2.Request) -> bytes:
+    async def _send(self, call: Callable[[], Answer], seconds: float | None = None) -> Answer:
         try:
-            response = await self._http.send(request)
-        except httpx2.HTTPError as error:
+            async with asyncio.timeout(seconds):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        except (OSError, HTTPException) as error:
             raise Unreachable(repr(error)) from error
-        if response.is_success:
-            return response.content
-        with suppress(ValueError):
-            _heed(Failure.model_validate_json(response.content))
-        problem = (
-            f"{request.method} {request.url.path}: {response.status_code} {response.text[:500]}"
-        )
-        log.warning("%s", problem)
-        raise Rejected(problem) if response.status_code in (413, 422) else Unreachable(problem)
+
+
+def _content(request: str, answer: Answer) -> bytes:
+    if answer.is_success:
+        return answer.content
+    with suppress(ValueError):
+        _heed(Failure.model_validate_json(answer.content))
+    problem = f"{request}: {answer.status} {answer.content[:500].decode(errors='replace')}"
+    log.warning("%s", problem)
+    raise Rejected(problem) if answer.status in (413, 422) else Unreachable(problem)
 
 
 def _heed(failure: Failure) -> None:
@@ -152,11 +150,3 @@ class Backoff:
     async def wait(self) -> None:
         await asyncio.sleep(self._pause * random.uniform(0.5, 1))
         self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
-
-
-def is_on_this_machine(url: str) -> bool:
-    host = httpx2.URL(url).host
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
