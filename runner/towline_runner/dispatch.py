@@ -110,6 +110,7 @@ class Dispatcher:
             ledger.finish(command, failure)
         else:
             ledger.finish(command, None)
+            self._shop.keeper.wake()
             if start.repository != str(self._shop.home.desk):
                 self._repositories.keep_fetched(start.repository, start.base)
             self.attempt(attempt_id).resume()

@@ -127,7 +127,7 @@ async def _serve(
     tasks.create_task(
         Socket(api, shop, visits).run(on_connect=link.beat_now, on_doorbell=link.ring)
     )
-    await keeper.connected.wait()
+    await keeper.knows.wait()
     if keeper.holds_any:
         await shop.door.reopen()
     with suppress(Refusal):

@@ -87,8 +87,8 @@ def idle_cpu(towline):
         time.sleep(_IDLE_SECONDS)
         figure(name, (seconds() - before) / _IDLE_SECONDS * 100, "% of a core", 0.5)
 
-    until(lambda: len(towline.processes()) == 3)
-    measure("Idle CPU of server, runner and keeper")
+    until(towline.runner_online)
+    measure("Idle CPU of all processes")
     towline.cli("project", "set", "LARGE", "warm_worktree=true")
     until(lambda: any(warm["path"] for warm in towline.get("runners")[0]["warm"]))
     measure("The same, with a warm worktree")

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import socket
@@ -10,6 +11,7 @@ import pytest
 
 from tests.support.waiting import until
 from towline_runner.keeper import __main__ as keeper
+from towline_runner.keeper import client
 from towline_runner.keeper.files import LaunchFiles
 from towline_runner.keeper.held import Held
 from towline_runner.keeper.outlet import Outlet
@@ -49,6 +51,32 @@ def test_a_frozen_runner_holds_no_agent_up_for_long(tmp_path, monkeypatch):
         ours.sendall(json.dumps(spawn).encode() + b"\n")
         assert (until(files.exit).code, files.length()) == (0, 1_500_000)
         assert b'"waits": true' in ours.recv(100_000)
+
+
+def test_a_keeper_runs_only_while_it_is_needed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(client, "_UNUSED_SECONDS", 0.01)
+
+    async def use_twice():
+        keeper = client.KeeperClient(tmp_path / "log")
+        running = asyncio.create_task(keeper.run())
+        await keeper.knows.wait()
+        assert not (tmp_path / "log").exists()
+        for name in ("first", "second"):
+            (files := LaunchFiles(tmp_path / name)).folder.mkdir()
+            script = ["sh", "-c", "read word; echo $word $PPID"]
+            await keeper.spawn(files, script, {"PATH": os.defpath}, tmp_path, terminal=False)
+            assert await keeper.write(files, "key", f"{name}\n")
+            await asyncio.to_thread(until, lambda: not client._keeper_runs())
+            assert (keeper.knows.is_set(), keeper.holds_any) == (True, False)
+            yield files.kept()[1].decode().split()
+        running.cancel()
+
+    async def outputs():
+        return dict([output async for output in use_twice()])
+
+    keepers = asyncio.run(outputs())
+    assert keepers["first"] != keepers["second"]
 
 
 def test_hooks_that_have_been_read_can_be_trimmed(tmp_path):

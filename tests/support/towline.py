@@ -105,7 +105,7 @@ class Towline(Scratch):
         return [p for p in self.processes() if module in _arguments(p)]
 
     def keeper_process(self):
-        (keeper,) = self.processes_running("towline_runner.keeper")
+        (keeper,) = until(lambda: self.processes_running("towline_runner.keeper"))
         return keeper
 
     def agent_processes(self):

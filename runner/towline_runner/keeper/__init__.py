@@ -12,3 +12,4 @@ VERSION = 3
 
 # Relative to the runner's folder, as a whole path can be too long for a socket's address.
 SOCKET = "keeper.sock"
+LOCK = "keeper.lock"

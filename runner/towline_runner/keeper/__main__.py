@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from towline_runner.keeper import SOCKET, VERSION
+from towline_runner.keeper import LOCK, SOCKET, VERSION
 from towline_runner.keeper.files import LaunchFiles, Size
 from towline_runner.keeper.held import Held
 from towline_runner.keeper.outlet import Outlet
@@ -145,7 +145,7 @@ def main() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, _HANDLES), hard))
-    with Path("keeper.lock").open("w") as lock, socket.socket(socket.AF_UNIX) as listener:
+    with Path(LOCK).open("w") as lock, socket.socket(socket.AF_UNIX) as listener:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -1,6 +1,7 @@
-"""The runner's end of the keeper's socket. It starts a keeper whenever there is none."""
+"""The runner's end of the keeper's socket. It starts a keeper when one is needed."""
 
 import asyncio
+import fcntl
 import itertools
 import json
 import sys
@@ -10,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from towline_runner.errors import Refusal
-from towline_runner.keeper import SOCKET, VERSION
+from towline_runner.keeper import LOCK, SOCKET, VERSION
 from towline_runner.keeper.files import LaunchFiles, Size
 from towline_runner.machine.disk import FULL, has_room
 
 _LONGEST_LINE_BYTES = 16 * 1024 * 1024
 _ANNOUNCE_SECONDS = 0.1
+_UNUSED_SECONDS = 10 * 60
 
 
 class KeeperClient:
@@ -31,7 +33,14 @@ class KeeperClient:
         self._numbers = itertools.count()
         self._writer: asyncio.StreamWriter
         self._took = asyncio.Event()
-        self.connected = asyncio.Event()
+        self._wanted = asyncio.Event()
+        self._connected = asyncio.Event()
+        self.knows = asyncio.Event()
+        """Set while `holds` can be believed."""
+
+    def wake(self) -> None:
+        """Has a keeper ready for a launch that is coming."""
+        self._wanted.set()
 
     def holds(self, launch: LaunchFiles) -> bool:
         return str(launch.folder) in self._held
@@ -88,7 +97,7 @@ class KeeperClient:
 
     def type(self, launch: LaunchFiles, keys: str) -> None:
         """A person's keys, which are never sent twice, and are lost if the keeper is."""
-        if self.connected.is_set():
+        if self._connected.is_set():
             self._send({"do": "type", "folder": str(launch.folder), "keys": keys})
 
     def waits(self, launch: LaunchFiles) -> bool:
@@ -98,7 +107,7 @@ class KeeperClient:
     async def go_on(self, launch: LaunchFiles, once: asyncio.Event) -> None:
         self._waiting.discard(str(launch.folder))
         await once.wait()
-        if self.connected.is_set():
+        if self._connected.is_set():
             self._send({"do": "go_on", "folder": str(launch.folder)})
 
     async def resize(self, launch: LaunchFiles, size: Size) -> None:
@@ -117,21 +126,37 @@ class KeeperClient:
             await asyncio.sleep(_ANNOUNCE_SECONDS)
 
     async def run(self) -> None:
+        may_hold = _keeper_runs()
         while True:
+            if not may_hold:
+                self.knows.set()
+                await self._wanted.wait()
             reader = await self._connect()
+            leaving = asyncio.create_task(self._leave_when_unused())
             with suppress(ConnectionError):
                 while (line := await reader.readline()).endswith(b"\n"):
                     self._receive(json.loads(line))
-            self.connected.clear()
+            if may_hold := leaving.cancel():
+                self.knows.clear()
+            self._connected.clear()
             self._writer.close()
             for answer in self._answers.values():
                 if not answer.done():
                     answer.set_exception(ConnectionResetError())
 
+    async def _leave_when_unused(self) -> None:
+        """The keeper then ends."""
+        while self._wanted.is_set() or self._held or self._answers:
+            self._wanted.clear()
+            await asyncio.sleep(_UNUSED_SECONDS)
+        self._connected.clear()
+        self._writer.close()
+
     async def _ask(self, verb: str, launch: LaunchFiles, **details: object) -> dict[str, Any]:
         """Every request is safe to repeat."""
         while True:
-            await self.connected.wait()
+            self.wake()
+            await self._connected.wait()
             number = next(self._numbers)
             answer = self._answers[number] = asyncio.Future[dict[str, Any]]()
             if verb == "watch":
@@ -192,7 +217,8 @@ class KeeperClient:
         for folder in self._held.difference(hello["held"]):
             self._release(folder)
         self._held = set(hello["held"])
-        self.connected.set()
+        self._connected.set()
+        self.knows.set()
         for on_change in list(self._listeners.values()):
             on_change()
         return reader
@@ -210,3 +236,14 @@ class KeeperClient:
             if not has_room(self._log_file.parent):
                 raise OSError(FULL)
             raise Refusal("keeper_failed", f"The keeper could not start. See {self._log_file}.")
+
+
+def _keeper_runs() -> bool:
+    with Path(LOCK).open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        # A child that is being forked shares the handle, so closing might not release it.
+        fcntl.flock(lock, fcntl.LOCK_UN)
+    return False

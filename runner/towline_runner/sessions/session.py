@@ -126,7 +126,7 @@ class Session(ABC, Generic[RecordT]):
     async def _advance(self) -> None:
         async with self._advancing:
             self._poked = False
-            await self._shop.keeper.connected.wait()
+            await self._shop.keeper.knows.wait()
             if (launch := self.record.launch) is None:
                 return
             try:

@@ -81,7 +81,7 @@ class View:
         if not terminal_launches(self._folder):
             await self.wire.write(fresh=True)
         while True:
-            await keeper.connected.wait()
+            await keeper.knows.wait()
             launches = terminal_launches(self._folder)
             if not launches or launches[-1] == shown:
                 await keeper.next_launch()

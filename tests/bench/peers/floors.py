@@ -50,17 +50,15 @@ class BareApi(Product):
 
 
 def libraries_mib(bare):
-    """The bare API, and a runner and a keeper that have only imported their libraries."""
-    runners = "asyncio, sqlite3, httpx2, httpcore2, anyio, psutil, pydantic.main, websockets.client"
+    """The bare API, and a runner that has only imported its libraries."""
+    names = "asyncio, sqlite3, psutil, pydantic.main, websockets.asyncio.client"
+    command = [sys.executable, "-uc", f"import sys, {names}; print(); sys.stdin.read()"]
     bare.launch()
     with ExitStack() as stack:
         stack.callback(bare.stop)
-        processes = [bare.server]
-        for names in (runners, "json, socket, subprocess, pathlib"):
-            command = [sys.executable, "-uc", f"import sys, {names}; print(); sys.stdin.read()"]
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-            stack.enter_context(process).stdout.readline()
-            processes.append(process)
+        runner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        stack.enter_context(runner).stdout.readline()
+        processes = (bare.server, runner)
         return sum(psutil.Process(one.pid).memory_full_info().pss for one in processes) / 2**20
 
 

@@ -72,7 +72,7 @@ def report(folder, peers=(), keys=(), large=10_000):
             _line(f"Bare FastAPI and uvicorn: {floor}", amount(measured[row.key][bare], row.unit))
     if "memory" in measured:
         libraries = amount(floors.libraries_mib(bare), "MiB")
-        _line("Its memory with two Pythons that only import the runner's libraries", libraries)
+        _line("Its memory with a Python that only imports the runner's libraries", libraries)
     worktree = floors.worktree_add(repository_of(20, folder / "floor"))
     _line("`git worktree add`, 20 files", amount(worktree, "ms"))
     print("\nMedians of samples that were taken in turns. Those in bold miss their goal.")

@@ -28,7 +28,7 @@ class Ours(Product):
         self.towline.sign_in()
         self.towline.configure(slots=50)
         self.http = Http(self.towline)
-        until(lambda: self.towline.runner_online() and len(self.towline.processes()) >= 3)
+        until(self.towline.runner_online)
 
     def browser_storage(self):
         return {"towline.token": self.towline.token}
