@@ -40,16 +40,18 @@ class Connection:
 
     def each(self, path: str) -> Iterator[Json]:
         for page in self.pages(path):
-            yield from page
+            yield from json.loads(page)["items"]
 
-    def pages(self, path: str) -> Iterator[list[Json]]:
-        page = self.get(path)
-        yield page["items"]
-        while page["next"]:
-            page = self.get(with_query(path, after=page["next"]))
-            yield page["items"]
+    def pages(self, path: str) -> Iterator[bytes]:
+        """Only their ends are parsed here, so that the server need not wait for the rest to be."""
+        yield (page := self.fetch("GET", path))
+        while after := json.loads(b'{"next":' + page.rpartition(b'"next":')[2])["next"]:
+            yield (page := self.fetch("GET", with_query(path, after=after)))
 
     def call(self, method: str, path: str, body: Json | None = None) -> Any:
+        return json.loads(self.fetch(method, path, body) or "null")
+
+    def fetch(self, method: str, path: str, body: Json | None = None) -> bytes:
         """A call whose answer is lost is repeated under the same key, and so happens once."""
         headers = {"Content-Type": "application/json", "Accept": "application/json"}
         if method != "GET":
@@ -71,25 +73,25 @@ class Connection:
     def _may_come_back(self) -> bool:
         return self._has_connected
 
-    def _exchange(self, method: str, path: str, content: bytes | None, headers: Json) -> Any:
+    def _exchange(self, method: str, path: str, content: bytes | None, headers: Json) -> bytes:
         if self._connection.sock is None:
             self._connection.connect()
             self._has_connected = True
         signed = headers | {"Authorization": f"Bearer {self._token}"}
         response = exchange(self._connection, method, path, content, signed)
         if response.status == HTTPStatus.NO_CONTENT:
-            return None
+            return b""
         if response.status in _WORTH_REPEATING:
             raise HTTPException(f"status {response.status}")
         if not response.is_json:
             raise self._unreachable(f"status {response.status}, and not in JSON")
-        answer = json.loads(response.content)
         if response.status >= HTTPStatus.BAD_REQUEST:
+            answer = json.loads(response.content)
             code, message = answer.get("code", "error"), answer.get("message", response.reason)
             if code == "unauthorized" and self._token:
                 message = f"This machine was signed out. Run `{self._way_in}`."
             raise Refusal(code, message)
-        return answer
+        return response.content
 
     def _unreachable(self, cause: str) -> Refusal:
         if not self.url.startswith("http:"):

@@ -48,20 +48,18 @@ def show(value: T, as_json: bool, render: Callable[[T], str], *, paged: bool = F
         (screen.page if paged else print)(inert(text))
 
 
-def show_pages(
-    pages: Iterable[list[Json]], as_json: bool, render: Callable[[list[Json]], str]
-) -> None:
+def show_pages(pages: Iterable[bytes], as_json: bool, render: Callable[[list[Json]], str]) -> None:
     """As one list. Its JSON is made a page at a time, while the server makes the next."""
     if not as_json:
-        show([item for page in pages for item in page], as_json, render)
+        show([item for page in pages for item in json.loads(page)["items"]], as_json, render)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as encoder:
-        parts = list(encoder.map(lambda page: json.dumps(page)[1:-1], filter(None, pages)))
+        parts = list(encoder.map(lambda page: json.dumps(json.loads(page)["items"])[1:-1], pages))
     screen.erase_progress()
     print(end="[")
-    print(*parts, sep=", ", end="]\n")
+    print(*filter(None, parts), sep=", ", end="]\n")
 
 
 @contextmanager

@@ -147,12 +147,12 @@ class _Api(Connection):
     def __init__(self, person, before):
         self._person, self._before = person, before
 
-    def call(self, method, path, body=None):
+    def fetch(self, method, path, body=None):
         self._before(path)
         answer = self._person.request(method, path, json=body)
         if not answer.is_success:
             raise Refusal(**answer.json())
-        return answer.content and answer.json()
+        return answer.content
 
 
 def towline(person, *arguments, before=nullcontext):
