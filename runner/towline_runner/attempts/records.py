@@ -11,6 +11,7 @@ from towline_runner.errors import Refusal
 from towline_runner.git.elsewhere import Merged
 from towline_runner.git.worktree import Worktree
 from towline_runner.playbooks.play import agents_of
+from towline_runner.sessions.passes import token_for
 from towline_runner.sessions.records import AgentRecord
 from towline_runner.workshop.shop import Workshop
 
@@ -81,6 +82,7 @@ def accept(shop: Workshop, attempt_id: str, by: str | None, start: commands.Star
         resumable=bool(start.conversation),
     )
     shop.ledger.save(session.id, session)
+    token_for(shop, attempt_id, session.id)  # Now, so that the launch waits for one sync fewer.
     shop.ledger.save(
         attempt_id, AttemptRecord(id=attempt_id, started_by=by, start=start), live=True
     )

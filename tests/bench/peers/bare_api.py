@@ -6,6 +6,7 @@ import os
 import pty
 import sqlite3
 import sys
+from socket import socketpair
 
 import uvicorn
 from fastapi import FastAPI, WebSocket
@@ -44,11 +45,18 @@ async def create(ticket: Ticket) -> Ticket:
 
 
 @app.websocket("/terminal")
-async def terminal(socket: WebSocket) -> None:
-    """One process holds both ends, and keeps nothing."""
-    child, shell = pty.fork()
-    if not child:
-        os.execlpe("bash", "bash", "--norc", os.environ | {"TERM": "xterm-256color"})
+async def terminal(socket: WebSocket, apart: bool = False) -> None:
+    """It keeps nothing. `apart` has a second process hold the terminal, and only copy."""
+    command, env = ["bash", "--norc"], os.environ | {"TERM": "xterm-256color"}
+    if apart:
+        ours, theirs = socketpair()
+        holder = [sys.executable, "-c", f"import pty; pty.spawn({command})"]
+        await asyncio.create_subprocess_exec(*holder, stdin=theirs, stdout=theirs, env=env)
+        shell = ours.fileno()
+    else:
+        child, shell = pty.fork()
+        if not child:
+            os.execvpe(command[0], command, env)
     output = asyncio.Queue()
     asyncio.get_running_loop().add_reader(shell, lambda: output.put_nowait(os.read(shell, 65536)))
 

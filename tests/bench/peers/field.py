@@ -14,8 +14,8 @@ def repository_of(files, path):
 
 
 class Field:
-    def __init__(self, products, large):
-        self.products, self.large = products, large
+    def __init__(self, products, large, bare=None):
+        self.products, self.large, self.bare = products, large, bare
         self._boards, self._projects = {}, 0
 
     def having(self, method):

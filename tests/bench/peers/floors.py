@@ -35,8 +35,9 @@ class BareApi(Product):
         self.http("POST", "tickets", {"title": TITLE, "body": BODY})
 
     @contextmanager
-    def terminal(self, project):
-        with connect(f"ws://127.0.0.1:{self.port}/terminal", proxy=None, compression=None) as ws:
+    def terminal(self, project, apart=False):
+        url = f"ws://127.0.0.1:{self.port}/terminal?apart={apart}"
+        with connect(url, proxy=None, compression=None) as ws:
             yield SimpleNamespace(send=ws.send, receive=lambda: ws.recv(30).decode())
 
     def board_path(self, project):

@@ -54,7 +54,7 @@ OF_THE_BARE_API = {
 def report(folder, peers=(), keys=(), large=10_000):
     """Without peers, it is Towline against its goals and the floors."""
     ours, bare = Ours(folder / "towline"), floors.BareApi(folder / "bare")
-    field, measured = Field([ours, *peers, bare], large), {}
+    field, measured = Field([ours, *peers, bare], large, bare), {}
     chosen = [row for row in ROWS if row.key in keys or not keys]
     names = [product.name for product in (ours, *peers)]
     _heading("Measure", *names, "Goal", *["Ratio to the best peer"] * bool(peers))
@@ -70,6 +70,9 @@ def report(folder, peers=(), keys=(), large=10_000):
     for row in chosen:
         if floor := OF_THE_BARE_API.get(row.key):
             _line(f"Bare FastAPI and uvicorn: {floor}", amount(measured[row.key][bare], row.unit))
+    if "echo" in measured:
+        apart = amount(measured["echo"][terminals.APART], "ms")
+        _line("Its echo when a second Python holds the terminal, and only copies", apart)
     if "memory" in measured:
         libraries = amount(floors.libraries_mib(bare), "MiB")
         _line("Its memory with a Python that only imports the runner's libraries", libraries)

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from tests.bench.peers.field import in_turns
 
+APART = "The bare API, with its terminal in a second process"
 PROMPT = "ready> "
 LINE, LINES = f"{'x' * 99}\n", 200_000
 # Cline kanban holds back output that follows other output within 5 ms, which no typist's does.
@@ -12,7 +13,8 @@ BETWEEN_KEYS = 0.01
 
 
 def echo(field):
-    with _shells(field) as shells:
+    with _shells(field) as shells, field.bare.terminal(None, apart=True) as shells[APART]:
+        set_prompt(shells[APART])
         return in_turns(list(shells), lambda p: echo_ms(shells[p]), rounds=3, seconds=1.1)
 
 
