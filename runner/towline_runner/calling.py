@@ -1,10 +1,12 @@
 """HTTP from the CLI and the runner to their server.
 
-It is the standard library's, since httpx takes 130 ms to import and 5 MB to keep.
+It is the standard library's, since httpx takes 130 ms to import and 4 MiB to keep.
 """
 
+import ssl
 from collections.abc import Mapping
 from contextlib import closing
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPSConnection
 from ipaddress import ip_address
@@ -35,13 +37,19 @@ def connect(url: str, timeout: float) -> HTTPConnection:
     named = proxies.get("https") or proxies.get("all", "")
     proxy = urlsplit(named if "://" in named else f"//{named}")
     if not proxy.hostname or is_on_this_machine(url) or proxy_bypass(address.netloc):
-        return HTTPSConnection(address.netloc, timeout=timeout)
-    tunnel = HTTPSConnection(proxy.hostname, proxy.port or 80, timeout=timeout)
+        return HTTPSConnection(address.netloc, timeout=timeout, context=_tls())
+    tunnel = HTTPSConnection(proxy.hostname, proxy.port or 80, timeout=timeout, context=_tls())
     login = b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
     tunnel.set_tunnel(
         address.netloc, headers={"Proxy-Authorization": f"Basic {login}"} if proxy.username else {}
     )
     return tunnel
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the trusted certificates takes 50 ms."""
+    return ssl.create_default_context()
 
 
 def exchange(
