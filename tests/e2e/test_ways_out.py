@@ -20,15 +20,24 @@ def test_after_a_fresh_clone_a_restored_attempt_undoes_nobodys_commits(instance,
     assert git(local, "show", "--format=", "--name-only") == "mine.txt"
 
 
-def test_a_moved_repository_is_named_its_attempt_can_end_and_its_project_can_follow(towline, repo):
-    key = towline.work_on("echo mine > mine.txt")
-    worktree, moved = towline.worktree(key), repo.rename(repo.with_name("moved"))
-    assert "no longer at" in towline.fails("merge", key)
-    assert "was not removed" in towline.fails("abandon", key)
-    assert (worktree / "mine.txt").exists()
+def test_a_moved_repository_is_named_and_its_project_attempts_and_trust_follow(towline, repo):
+    towline.cli("trigger", "create", "gated", "--on", "pre_commit", "--gate", "test ! -e bad")
+    ended = towline.work_on("echo ended > ended.txt")
+    key = towline.work_on("echo more >> mine.txt && git add . && git commit -qm Mine")
+    worktree, moved = towline.worktree(ended), repo.rename(repo.with_name("moved"))
+    assert "--moved" in towline.fails("merge", key)
+    assert "was not removed" in towline.fails("abandon", ended)
+    assert (worktree / "ended.txt").exists()
     assert "--moved" in towline.fails("project", "add", moved, "--key", "APP")
-    towline.cli("project", "add", moved, "--key", "APP", "--moved")
-    towline.cli("start", key)
+
+    assert towline.run("project", "add", moved, "--key", "APP", "--moved").stderr == ""
+    towline.cli("send", key, "Again")
+    towline.reach(key, "review")
+    towline.cli("restore", ended)
+    for one in (key, ended):
+        towline.cli("merge", one)
+    assert (moved / "mine.txt").read_text() == "more\nmore\n"
+    assert (moved / "ended.txt").exists()
 
 
 def test_a_locked_worktree_stays_and_its_attempt_can_be_taken_up_again(towline, repo):

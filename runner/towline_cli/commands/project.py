@@ -39,13 +39,12 @@ def add(
     from towline_runner.git.root import repository_root
 
     client, folder = Client(), expand(path).resolve()
+    before = client.get(f"projects/{segment(key)}")["checkouts"] if moved and key else {}
     project = register(client, folder, key=key, base=base, moved=moved)
     said = f"{project['key']} is {_path(client, project)}, and merges into {project['base']}."
     show(project, as_json, lambda _: f"{said}\n{_next_steps(project)}")
-    attempts = (one["attempt"] for one in client.each("worktrees")) if moved else ()
-    its_own = (one["ticket"] for one in attempts if one["runner"] == client.runner)
-    if begun := [key for key in its_own if key.rpartition("-")[0] == project["key"]]:
-        note(f"These began at the old place, and need the repository there: {', '.join(begun)}.")
+    if old := before.get(client.runner):
+        _finish_move(client, project, Path(old))
     try:
         _offer_file(repository_root(folder), yes=yes, may_ask=not as_json)
     except Refusal as refusal:  # The project is added all the same.
@@ -92,6 +91,32 @@ def register(client: Client, folder: Path, **options: object) -> Json:
         raise
     project: Json = client.get(f"projects/{job['subject']}")
     return project
+
+
+def _finish_move(client: Client, project: Json, old: Path) -> None:
+    """Trust moves on the owner's word here, and not on a server's."""
+    from towline_runner.git.layout import git_dir, is_repository
+    from towline_runner.trust.approvals import Approvals
+    from towline_runner.trust.store import TrustStore
+
+    new = Path(_path(client, project))
+    is_copy = is_repository(old) and git_dir(old) != git_dir(new)
+    if old != new and not is_copy:
+        TrustStore(client.home).move(old, new)
+        Approvals(client.home).move(old, new)
+    left = [
+        attempt["ticket"]
+        for attempt in (one["attempt"] for one in client.each("worktrees"))
+        if (attempt["runner"], attempt["ticket"].rpartition("-")[0])
+        == (client.runner, project["key"])
+        if attempt["worktree"]
+        and not git_dir(Path(attempt["worktree"])).is_relative_to(git_dir(new))
+    ]
+    if left and is_copy:
+        note(f"{old} is still a repository, so these go on there: {', '.join(left)}.")
+    elif left:
+        advice = "`towline restore KEY` joins each to it, with its files."
+        note(f"{new} does not know the worktrees of {', '.join(left)}. {advice}")
 
 
 def _offer_file(repository: Path, *, yes: bool, may_ask: bool) -> bool:

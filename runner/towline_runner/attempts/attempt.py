@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from towline.protocol import reports
 from towline.protocol.base import Failure
@@ -20,6 +21,7 @@ from towline_runner.gates.arming import arm_gates
 from towline_runner.git.changes import read_changes
 from towline_runner.git.cli import Git
 from towline_runner.git.layout import open_repository
+from towline_runner.git.moving import follow_repository
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.unfinished import unfinished_kind
 from towline_runner.git.worktree import Worktree, worktree_exists
@@ -214,8 +216,27 @@ class Attempt:
         self.save()
         if self.preparation.is_ready:
             self.session.use_worktree(worktree)
-        path = str(worktree.path)
-        self.report(reports.WorktreeReady(path=path, branch=worktree.branch, base=worktree.base))
+        self.report_worktree()
+
+    async def follow_repository(self, place: Path) -> None:
+        record, session = self.record, self.session
+        async with self.in_worktree:
+            worktree = record.worktree and await asyncio.to_thread(
+                follow_repository, record.worktree, place
+            )
+            if worktree and worktree.repository != place:
+                return
+            with self.shop.ledger.transaction():
+                record.start.repository = session.record.start.repository = str(place)
+                record.worktree = worktree
+                self.save()
+                session.use_worktree(session.record.worktree and worktree)
+                if worktree and not record.ended and worktree_exists(worktree):
+                    self.report_worktree()
+
+    def report_worktree(self) -> None:
+        path, branch, base = str(self.worktree.path), self.worktree.branch, self.worktree.base
+        self.report(reports.WorktreeReady(path=path, branch=branch, base=base))
 
     async def usable_worktree(self) -> Worktree:
         if self.record.ended:

@@ -74,8 +74,7 @@ def restate(ledger: Ledger, find: Callable[[str], Attempt]) -> None:
 def _restate(attempt: Attempt, doubt: Doubt) -> None:
     record, worktree = attempt.record, attempt.record.worktree
     if worktree and not doubt.has_worktree:
-        path = str(worktree.path)
-        attempt.report(reports.WorktreeReady(path=path, branch=worktree.branch, base=worktree.base))
+        attempt.report_worktree()
     for side in doubt.sides:
         if program := attempt.sides.find(side):
             attempt.report(reports.SessionChanged(session=side, state=program.record.state))

@@ -43,9 +43,16 @@ def git_dir(checkout: Path) -> Path:
     return (link if link.is_dir() else checkout).resolve()
 
 
+def is_repository(path: Path) -> bool:
+    return (git_dir(path) / "objects").is_dir()
+
+
 def open_repository(repository: Path) -> Git:
-    if not (git_dir(repository) / "objects").is_dir():
-        message = f"The repository is no longer at {printable(repository)}. Move it back there."
+    if not is_repository(repository):
+        message = (
+            f"The repository is no longer at {printable(repository)}. Move it back there, or name "
+            "its new place with `towline project add PATH --key KEY --moved`."
+        )
         raise Refusal("repository_missing", message)
     return Git(repository)
 

@@ -33,6 +33,11 @@ def owe_fetch(shop: Workshop, repository: Path, base: str) -> None:
     shop.ledger.save(str(repository), OwedFetches(bases={*_owed(shop, repository), base}))
 
 
+def carry_owed_fetches(shop: Workshop, old: Path, new: Path) -> None:
+    for base in _owed(shop, old):
+        owe_fetch(shop, new, base)
+
+
 def is_fetch_owed(shop: Workshop, repository: Path, base: str) -> bool:
     return base in _owed(shop, repository)
 

@@ -31,6 +31,11 @@ class Approvals:
     def add(self, repository: Path, rule: str) -> None:
         self.keep(repository, [*dict.fromkeys([*self.of(repository), rule])])
 
+    def move(self, old: Path, new: Path) -> None:
+        if rules := self.of(old):
+            self.keep(new, [*dict.fromkeys([*self.of(new), *rules])])
+            self.keep(old, [])
+
     def keep(self, repository: Path, rules: list[str]) -> None:
         kept = self.all() | {str(repository): rules}
         write_private(self._file, json.dumps({k: v for k, v in kept.items() if v}, indent=2))

@@ -57,6 +57,11 @@ class TrustStore:
         with self._editing() as trusted:
             trusted[:] = [claim for claim in trusted if claim not in claims]
 
+    def move(self, old: Path, new: Path) -> None:
+        with self._editing() as trusted:
+            moved = (c._replace(scope=str(new)) if c.scope == str(old) else c for c in trusted)
+            trusted[:] = dict.fromkeys(moved)
+
     def wishes(self) -> list[Wish]:
         try:
             return [

@@ -7,7 +7,14 @@ from pydantic import field_validator
 from towline.accounts.audit import audit
 from towline.errors import Busy, Forbidden, Invalid, TooLarge, TowlineError, WrongState
 from towline.projects.keys import KEY_PATTERN, suggest_key
-from towline.projects.records import MAX_CHECKOUTS, MAX_PROJECTS, PM, PROJECTS, Project
+from towline.projects.records import (
+    MAX_CHECKOUTS,
+    MAX_PROJECTS,
+    PM,
+    PROJECTS,
+    Project,
+    find_project,
+)
 from towline.protocol.commands import InspectRepository
 from towline.protocol.reports import Report, RepositoryFacts, RepositoryInspected
 from towline.runners.choice import own_runner
@@ -56,7 +63,14 @@ def add_project(tx: Transaction, wanted: NewProject) -> JobView:
     if wanted.path is None:
         return _add_without_repository(tx, wanted)
     runner = own_runner(tx, wanted.runner)
-    job = ask(tx, runner.id, None, InspectRepository(path=wanted.path, base=wanted.base))
+    order = InspectRepository(path=wanted.path, base=wanted.base)
+    if wanted.moved:
+        if not wanted.key:
+            raise Invalid(
+                "Give the key of the project whose repository has moved.", code="key_needed"
+            )
+        order.moved_from = find_project(tx, wanted.key).checkouts.get(runner.id)
+    job = ask(tx, runner.id, None, order)
     tx.put(Registration(job=job.id, by=tx.actor, wanted=wanted, expires_at=tx.now + DAY))
     return job
 

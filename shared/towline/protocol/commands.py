@@ -29,6 +29,8 @@ class InspectRepository(Model):
     type: Literal["inspect_repository"] = "inspect_repository"
     path: str
     base: Branch | None = None
+    moved_from: str | None = None
+    """Where it was before. The attempts that began there follow it."""
 
 
 class FirstShell(Model):

@@ -1,6 +1,7 @@
 """What a worktree holds beside git's own files: submodules, LFS content, copies and secrets."""
 
 import os
+import shutil
 import threading
 from base64 import b64encode
 
@@ -22,6 +23,7 @@ from tests.support.waiting import program
 from towline_runner.git.filling import fill_submodules
 from towline_runner.git.layout import git_dir
 from towline_runner.git.lfs import pointer_files
+from towline_runner.git.moving import follow_repository
 from towline_runner.git.removal import remove_worktree
 from towline_runner.git.restore import restore_worktree
 from towline_runner.git.update import update_from_base
@@ -113,6 +115,26 @@ def test_a_submodule_that_the_base_has_moved_is_not_moved_back(nested, start, by
         update_from_base(worktree, keep_conflicts=False)
         assert tip(worktree.path / "lib") == moved
     assert files_of(nested, merge(worktree)) == ["a.txt"]
+
+
+@pytest.mark.parametrize("by_agent", [False, True])
+def test_submodules_follow_a_repository_that_has_moved(repository, start, home, by_agent):
+    add_submodule(repository)
+    git(repository, "worktree", "add", "--detach", own := home / "own")
+    worktree, own_link = start(repository), (own / ".git").read_text()
+    if by_agent:
+        git(worktree.path, *LOCAL_SUBMODULES, "submodule", "update", "--init")
+    else:
+        fill_submodules(worktree)
+    commit(worktree.path, {"a.txt": "work\n"})
+    moved = shutil.copytree(repository, home / "far/down/app")
+    assert follow_repository(worktree, moved) == worktree
+
+    shutil.rmtree(repository)
+    followed = follow_repository(follow_repository(worktree, moved), moved)
+    assert git(worktree.path / "lib", "status", "--porcelain") == ""
+    assert files_of(moved, merge(followed)) == ["a.txt"]
+    assert (own / ".git").read_text() == own_link
 
 
 @pytest.fixture
