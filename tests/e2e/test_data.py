@@ -105,6 +105,7 @@ def test_damage_is_reported_with_a_way_back_that_loses_no_work(towline, repo):
     assert "towline runner new-ledger" in towline.run("doctor").stdout
     towline.cli("runner", "new-ledger")
     assert (towline.up().worktree(again) / "again.txt").exists()
+    assert towline.reach(again, "abandoned")["problem"]["code"] == "unknown_attempt"
 
 
 @pytest.mark.laptop_only

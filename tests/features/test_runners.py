@@ -169,3 +169,16 @@ def test_a_teammates_default_runs_nothing_unasked_on_a_private_machine(team, set
     assert (mode(), mode(permissions="all")) == ("edits", "all")
     team.runner.beat(shared_with=[other.id])
     assert mode() == "all"
+
+
+def test_after_a_lost_ledger_each_attempt_is_asked_for_and_none_before_its_start(team, monkeypatch):
+    monkeypatch.setattr("towline.attempts.roll_call._ATTEMPTS_AT_ONCE", 1)
+    _, known_before = team.started()
+    team.do(f"tickets/{team.add_ticket()}/start")
+    team.runner.report(None, {"type": "ledger_lost"})
+    team.plane.tick()
+    orders = [
+        (one["attempt"] == known_before, one["order"]["type"]) for one in team.runner.commands()
+    ]
+    assert [kind for is_old, kind in orders if is_old] == ["confirm"]
+    assert [kind for is_old, kind in orders if not is_old] == ["start", "confirm"]

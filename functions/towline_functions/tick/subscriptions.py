@@ -5,6 +5,7 @@ A handler that lies apart from its event is named, so that only a tick with such
 
 from towline.accounts.teams import RightsChanged, drop_devices
 from towline.attempts.news import AttemptFinished, Halted, TurnEnded
+from towline.attempts.roll_call import RollCallDue, call_the_roll
 from towline.background.run_tasks import (
     OnDemand,
     Subscriber,
@@ -49,6 +50,7 @@ SUBSCRIPTIONS: list[Subscriber] = [
     Subscription(LeaseDue, on_lease_due),
     Subscription(TicketMoved, on_ticket_moved),
     Subscription(WaitsOutdated, on_waits_outdated),
+    Subscription(RollCallDue, call_the_roll),
     Subscription(ImportDue, continue_import),
     Subscription(DigestsDue, make_digests),
     Subscription(FootprintsChanged, compare_footprints),

@@ -124,13 +124,16 @@ def resume_runner(runner_id: str | None, as_json: bool) -> None:
 def new_ledger(as_json: bool) -> None:
     """Put this machine's damaged ledger aside, so that its runner can start with an empty one."""
     from towline_infra.local.presence import is_locked
-    from towline_runner.ledger.file import put_aside
+    from towline_runner.ledger.ledger import replace_ledger
 
     refuse_inside_a_session()
     if is_locked((home := Home.find()).runner / "lock"):
         raise Refusal("already_running", "The runner is working. Stop it first: `towline down`.")
-    folder = put_aside(home.ledger)
-    said = f"The ledger is now in {folder}. `towline stop --all` ends any agent that it knew."
+    folder = replace_ledger(home.ledger)
+    said = (
+        f"The ledger is now in {folder}. Its attempts end when the runner starts, and their "
+        "worktrees stay. `towline stop --all` ends any agent that it knew."
+    )
     show({"put_aside": str(folder)}, as_json, lambda _: said)
 
 

@@ -20,8 +20,8 @@ def check_ledger(path: Path, *, thorough: bool = False) -> None:
         raise Refusal(
             "ledger_damaged",
             f"The runner's ledger {path} is damaged: {damage}. It was left as it is. "
-            "`towline runner new-ledger` puts it aside. Each attempt that was going on then ends "
-            "when it is next used, and its branch and worktree stay.",
+            "`towline runner new-ledger` puts it aside. Each attempt that was going on then "
+            "ends, and its branch and worktree stay.",
         )
     with suppress(DatabaseError), reading(path) as db:  # There is none yet.
         if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:

@@ -10,7 +10,7 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,9 +19,10 @@ from pydantic import BaseModel
 from towline.protocol.actions import Action
 from towline.protocol.base import Failure
 from towline.protocol.commands import Command
-from towline.protocol.reports import CommandDone, Fact, Report
+from towline.protocol.reports import CommandDone, Fact, LedgerLost, Report
 from towline.protocol.tools import Errand
-from towline_runner.ledger.file import FORMAT, check_ledger, witness_of
+from towline_runner.errors import Refusal
+from towline_runner.ledger.file import FORMAT, check_ledger, put_aside, witness_of
 from towline_runner.machine.disk import FULL, has_room
 from towline_runner.secrets.redactor import Redactor
 from towline_runner.secrets.reports import redacted
@@ -164,6 +165,16 @@ class Ledger:
     def live(self, model: type[M]) -> list[M]:
         sql = "SELECT body FROM records WHERE kind = ? AND live ORDER BY id"
         return [model.model_validate_json(b) for (b,) in self._db.execute(sql, (model.__name__,))]
+
+
+def replace_ledger(path: Path) -> Path:
+    """Returns the folder that has the damaged one. The new one first tells the server of the loss."""
+    if not has_room(path.parent):
+        raise Refusal("disk_full", f"The disk that holds {path} is full. Make room first.")
+    folder = put_aside(path)
+    with closing(Ledger(path)) as ledger:
+        ledger.report(None, LedgerLost())
+    return folder
 
 
 def _checked(model: BaseModel) -> str:

@@ -30,6 +30,11 @@ async def stop(given: Given, _: commands.Stop) -> Conclusion:
     return attempt.session.repeat_state
 
 
+@handlers.of(commands.Confirm)
+async def confirm(given: Given, _: commands.Confirm) -> None:
+    """It gets this far only for an attempt that is known."""
+
+
 @handlers.of(commands.Abandon, calls_off=True)
 async def abandon(given: Given, _: commands.Abandon) -> Conclusion:
     attempt = given.attempt

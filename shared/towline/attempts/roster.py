@@ -30,8 +30,8 @@ def keep_roster(tx: Transaction, attempt: Attempt) -> None:
     attempt.enrolled = belongs
 
 
-def read_roster(reader: Reader, after: str | None = None) -> Records[Attempt]:
+def read_roster(reader: Reader, after: str | None = None, limit: int = _PAGE) -> Records[Attempt]:
     """Oldest first."""
-    page = reader.page(_ROSTER, limit=_PAGE, after=after)
+    page = reader.page(_ROSTER, limit=limit, after=after)
     attempts = reader.get_many(Attempt.at(one.attempt) for one in page.items)
     return Records(sorted(attempts, key=lambda attempt: attempt.id), page.next)

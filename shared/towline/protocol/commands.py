@@ -109,6 +109,12 @@ class Configure(Model):
     permissions: Permissions | None = None
 
 
+class Confirm(Model):
+    """It changes nothing. Like any order, it ends an attempt that its runner does not know."""
+
+    type: Literal["confirm"] = "confirm"
+
+
 class Suspend(Model):
     type: Literal["suspend"] = "suspend"
 
@@ -230,6 +236,7 @@ Order = Annotated[
     | ListConversations
     | ReviewOrder
     | Adjustment
+    | Confirm
     | Errand
     | Action
     | CallOffAction

@@ -178,6 +178,12 @@ class WorktreeRemoved(Model):
     type: Literal["worktree_removed"] = "worktree_removed"
 
 
+class LedgerLost(Model):
+    """The runner has begun a new one, and knows no attempt from before."""
+
+    type: Literal["ledger_lost"] = "ledger_lost"
+
+
 class AttemptEnded(Model):
     type: Literal["attempt_ended"] = "attempt_ended"
     outcome: Outcome
@@ -238,6 +244,7 @@ Fact = Annotated[
     | WorktreeMissing
     | WorktreeRemoved
     | AttemptEnded
+    | LedgerLost
     | SessionChanged
     | ServerChecked
     | ActionNoted

@@ -8,7 +8,7 @@ from towline.errors import WrongState
 from towline.protocol.actions import Action, CallOffAction
 from towline.protocol.assignments import Release
 from towline.protocol.base import Failure
-from towline.protocol.commands import Command, CommandPage, Order, Pause, Stop
+from towline.protocol.commands import Command, CommandPage, Confirm, Order, Pause, Stop
 from towline.protocol.documents import FolderOrder, WriteFolderFile
 from towline.protocol.reports import CommandDone, Report
 from towline.protocol.review import KeepVersion
@@ -69,7 +69,7 @@ def give_as_owner(
     runner: str,
     attempt: str | None,
     number: int,
-    order: Stop | Pause | Release | Action | CallOffAction | FolderOrder,
+    order: Stop | Pause | Confirm | Release | Action | CallOffAction | FolderOrder,
 ) -> JobView:
     """Holding an agent up needs nobody's leave, nor does Towline's own housekeeping."""
     return _post(tx, runner, attempt, number, order, by=tx.require(RUNNERS[runner]).owner)

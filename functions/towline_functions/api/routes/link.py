@@ -2,6 +2,7 @@
 
 from towline.attempts.phases import record_artifact
 from towline.attempts.reports import record_attempt_report
+from towline.attempts.roll_call import record_lost_ledger
 from towline.definitions.listings import record_definitions
 from towline.documents.reports import record_folder_report
 from towline.mcp_servers.checks import record_check
@@ -38,6 +39,7 @@ _RECORDERS = (
     record_runs,
     record_inspection,
     record_attempt_report,
+    record_lost_ledger,
     record_reading,
     record_answer,
     record_checkpoint,
