@@ -15,8 +15,9 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     key = towline.add_ticket("Greet")
     quick = towline.add_agent("quick", "echo hi > greeting")
     slow = towline.add_agent("slow", "await go; printf 'hello\\nthere\\n' > greeting")
-    raced = towline.run("race", key, quick, slow, "missing")
-    assert (raced.returncode, raced.stderr.count("missing could not start")) == (0, 1)
+    assert "Nothing was started" in towline.fails("race", key, "missing", quick)
+    raced = towline.json("race", key, quick, slow)
+    assert raced[1]["attempt"]["branch"] == "towline/app-1-2-greet"
     towline.cli("wait", f"{key}@1")
     assert "Timed out" in towline.fails("wait", key, "--timeout", 0)
     towline.release("go")

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.plane import REMOVED, WORKTREE, ended, session
+from towline_runner.git.branches import branch_for
 
 REQUEST = {"id": "r1", "title": "Run make", "detail": "make"}
 
@@ -148,3 +149,24 @@ def test_a_session_is_not_deleted_since_it_would_come_back_as_a_ticket(team):
     key = team.do("projects/APP/sessions", prompt="Why?")["key"]
     team.runner.complete(WORKTREE, REMOVED, ended("abandoned"))
     assert f"towline abandon {key}" in team.delete(f"tickets/{key}").json()["message"]
+
+
+def test_a_race_with_an_agent_that_cannot_run_is_refused_whole(team):
+    problems = {"claude": None, "codex": "It is not installed."}
+    team.runner.beat(
+        agents=[{"name": n, "label": n, "modes": [], "problem": p} for n, p in problems.items()]
+    )
+    key = team.add_ticket()
+    for name, cause in (
+        ("cluade", 'no agent "cluade" on desk. It has: claude.'),
+        ("codex", "installed"),
+    ):
+        entrants = [{"agent": "claude"}, {"agent": name}]
+        assert (
+            cause in team.post(f"tickets/{key}/race", json={"entrants": entrants}).json()["message"]
+        )
+    assert (team.runner.commands(), team.read(f"tickets/{key}")["attempt"]) == ([], None)
+
+    team.do(f"tickets/{key}/race", entrants=[{"agent": "claude"}, {}])
+    branches = {branch_for(key, one["order"]["title"]) for one in team.runner.commands()}
+    assert branches == {"towline/app-1-1-a-ticket", "towline/app-1-2-a-ticket"}

@@ -4,12 +4,14 @@ import time
 
 import click
 
-from towline_cli.client import Client, ticket_path
+from towline_cli.client import Client, Progress, ticket_path
 from towline_cli.commands.agent import permissions_option
 from towline_cli.output import Json, json_option, key_argument, note, plural, show, table, words
 from towline_runner.errors import Refusal
 
 app = click.Group()
+
+_LISTING_SECONDS = 5
 
 
 @app.command()
@@ -26,11 +28,11 @@ def race(key: str, entrants: tuple[str, ...], as_json: bool, **options: object) 
     """
     client = Client()
     named = (entrant.partition(":") for entrant in entrants)
-    wanted = [
+    wanted: list[Json] = [
         options | {"agent": agent or None, "model": model or None} for agent, _, model in named
     ]
     failures = []
-    jobs = client.post(ticket_path(key, "race"), entrants=wanted)["jobs"]
+    jobs = _start(client, key, wanted)
     for entrant, job in zip(entrants, jobs, strict=True):
         try:
             client.finish(job)
@@ -40,6 +42,23 @@ def race(key: str, entrants: tuple[str, ...], as_json: bool, **options: object) 
     if len(failures) == len(entrants):
         raise Refusal("not_started", "None of them could start.")
     show(_entrants(client, key), as_json, _compare)
+
+
+def _start(client: Client, key: str, entrants: list[Json]) -> list[Json]:
+    """The server hears of an agent that was just added here only some seconds later."""
+    progress, deadline = Progress(), time.monotonic() + _LISTING_SECONDS
+    while True:
+        try:
+            return list(client.post(ticket_path(key, "race"), entrants=entrants)["jobs"])
+        except Refusal as refusal:
+            if refusal.code != "agent_unavailable" or time.monotonic() > deadline:
+                raise
+            from towline_runner.agents.catalog import list_agents
+
+            ready = {one.name for one in list_agents(client.home) if not one.problem}
+            if any(one["agent"] not in (None, *ready) for one in entrants):
+                raise
+        progress.pause()
 
 
 @app.command()

@@ -168,7 +168,7 @@ class Ledger:
 
 
 def replace_ledger(path: Path) -> Path:
-    """Returns the folder that has the damaged one. The new one first tells the server of the loss."""
+    """Returns the folder that has the damaged one. The new one's first report is of the loss."""
     if not has_room(path.parent):
         raise Refusal("disk_full", f"The disk that holds {path} is full. Make room first.")
     folder = put_aside(path)

@@ -7,9 +7,12 @@ from towline.attempts.addresses import entrants_of
 from towline.attempts.orders import attempt_for, command
 from towline.attempts.settle import end_race, settle
 from towline.attempts.start import StartOptions, begin_attempt, check_startable
+from towline.errors import Invalid
 from towline.protocol.commands import Abandon
 from towline.runners.access import Access
 from towline.runners.jobs import JobView
+from towline.runners.records import RUNNERS, Runner
+from towline.sessions.records import Session
 from towline.store.transaction import Transaction
 from towline.tickets.records import Race, find_ticket
 from towline.tickets.timeline import note
@@ -30,7 +33,21 @@ def start_race(tx: Transaction, key: str, race: NewRace) -> Jobs:
     ticket = find_ticket(tx, key)
     check_startable(tx, ticket, force=any(options.force for options in race.entrants))
     ticket.race, stage = Race(), ticket.stage
-    return Jobs(jobs=[begin_attempt(tx, ticket, options, stage) for options in race.entrants])
+    jobs = [begin_attempt(tx, ticket, options, stage) for options in race.entrants]
+    for entrant in entrants_of(tx, ticket):
+        _check_agent(tx.require(RUNNERS[entrant.runner]), tx.require(Session.at(entrant.session)))
+    return Jobs(jobs=jobs)
+
+
+def _check_agent(runner: Runner, session: Session) -> None:
+    """A runner would refuse only the one, and the others would race without it."""
+    problems = {agent.name: agent.problem for agent in runner.agents}
+    if not (problems and (name := session.state.agent)):
+        return
+    ready = ", ".join(one for one in problems if not problems[one]) or "none"
+    unknown = f'There is no agent "{name[:60]}" on {runner.name}. It has: {ready}.'
+    if problem := problems.get(name, unknown):
+        raise Invalid(f"Nothing was started. {problem}", code="agent_unavailable")
 
 
 def keep_attempt(tx: Transaction, key: str) -> Jobs:

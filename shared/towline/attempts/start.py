@@ -153,7 +153,7 @@ def begin_attempt(
     order = Start(
         repository=project.checkouts[runner.id],
         ticket=ticket.key,
-        title=place.name or ticket.title,
+        title=f"{attempt.number} {ticket.title}" if ticket.race else place.name or ticket.title,
         base=project.base,
         start_from=options.base,
         in_checkout=place.in_checkout,

@@ -44,6 +44,7 @@ class Start(Model):
     repository: str
     ticket: Id
     title: str
+    """What follows the ticket's key in the name of its branch."""
     base: Branch
     start_from: str | None
     in_checkout: bool = False
