@@ -38,8 +38,10 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
 @pytest.mark.laptop_only
 def test_a_session_stays_off_the_board_until_it_is_made_a_ticket(towline, repo):
     agent = towline.add_agent("notes", 'cp "$TOWLINE_PROMPT_FILE" heard')
+    assert "no read-only mode" in towline.fails("spawn", "Look", "--agent", agent, "--plan")
     key = towline.json("spawn", "Look\taround\n\nand tell me", "--agent", agent)["key"]
     towline.cli("wait", key)
+    assert "no read-only mode" in towline.fails("configure", key, "--permissions", "plan")
     assert (towline.worktree(key) / "heard").read_text().startswith("Look\taround\n\nand tell me")
     assert towline.json("ticket", "list") == []
     assert {column["count"] for column in towline.get("projects/APP/board")["columns"]} == {0}

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from towline.protocol.base import Billing, Mode, Model
+from towline.protocol.base import Billing, Mode, Model, Permissions
 from towline.protocol.presence import AgentInfo
 from towline.protocol.tools import Outfit
 from towline_runner.agents.known import KNOWN
@@ -54,11 +54,16 @@ def find_agent(home: Home, name: str | None, mode: Mode | None = None) -> Agent:
     return agent
 
 
-def check_fit(agent: Agent, outfit: Outfit) -> None:
-    can_only_read = agent.protocol or (agent.terminal and "plan" in agent.terminal.permissions)
-    if outfit.reads_outside_text and not can_only_read:
-        message = f"{agent.name} has no read-only mode, so it is not given text from outside."
-        raise Refusal("cannot_lock_down", f"{message} Choose another agent.")
+def check_fit(agent: Agent, outfit: Outfit, permissions: Permissions, mode: Mode | None) -> None:
+    if agent.can_only_read(mode):
+        return
+    lack = f"{agent.name} has no read-only mode{' in a terminal' if agent.protocol else ''}"
+    if outfit.reads_outside_text or outfit.locked_down:
+        message = f"{lack}, so it is not given text from outside. Choose another agent."
+        raise Refusal("cannot_lock_down", message)
+    if permissions == "plan":
+        advice = "Choose another agent, or other permissions."
+        raise Refusal("no_plan_mode", f"{lack}, so nothing would hold it to plan. {advice}")
 
 
 def list_agents(home: Home) -> list[AgentInfo]:

@@ -145,6 +145,12 @@ class Agent(Model):
     def is_plain(self) -> bool:
         return self.protocol is None and self.terminal is None
 
+    def can_only_read(self, mode: Mode | None) -> bool:
+        """Whether anything holds it to `plan`. A mode that it lacks counts as its usual one."""
+        if self.terminal and (mode == "terminal" or not self.protocol):
+            return "plan" in self.terminal.permissions
+        return self.protocol is not None
+
     def withheld_keys(self) -> list[str]:
         """A key that merely lies in the runner's environment must not change who pays."""
         chosen = any(os.environ.get(name) or self.env.get(name) for name in self.endpoints)

@@ -60,7 +60,8 @@ def accept(shop: Workshop, attempt_id: str, by: str | None, start: commands.Star
     if shop.ledger.load(AgentRecord, start.session):
         raise Refusal("id_taken", "Another attempt has a session with that id.")
     agent = _agent_for(shop, start)
-    check_fit(agent, start.outfit)
+    if not (start.held and start.shells):
+        check_fit(agent, start.outfit, start.permissions, start.mode)
     if start.conversation and agent.is_plain:
         raise Refusal("unsupported", f"{agent.name} has no conversations to take over.")
     if start.playbook:

@@ -5,7 +5,7 @@ import base64
 from collections.abc import Sequence
 
 from towline.protocol import commands, reports
-from towline_runner.agents.catalog import find_agent
+from towline_runner.agents.catalog import check_fit, find_agent
 from towline_runner.agents.drivers.driver import Answer, Conversation
 from towline_runner.agents.events import Said
 from towline_runner.agents.record import Attachment, Message
@@ -14,7 +14,7 @@ from towline_runner.git.worktree import Worktree
 from towline_runner.keeper.processes import freeze_processes, thaw_processes
 from towline_runner.secrets.cutting import one_line
 from towline_runner.sessions import holds
-from towline_runner.sessions.approvals import set_permissions
+from towline_runner.sessions.approvals import permissions_of, set_permissions
 from towline_runner.sessions.phases import Phases
 from towline_runner.sessions.records import Pause
 from towline_runner.sessions.requests import close_request
@@ -167,7 +167,9 @@ class AgentSession(Phases):
                 raise Refusal("locked_down", "This persona is locked down, so it only reads.")
         is_other = order.agent not in (None, record.state.agent)
         is_moved = order.mode not in (None, record.state.mode)
-        find_agent(self._shop.home, order.agent or record.state.agent, order.mode)
+        agent = find_agent(self._shop.home, order.agent or record.state.agent, order.mode)
+        permissions = order.permissions or permissions_of(record)
+        check_fit(agent, record.start.outfit, permissions, order.mode or record.state.mode)
         relaunch = is_other or is_moved or not isinstance(record.driver, Conversation)
         if relaunch and self.status in (*BUSY, "suspended"):
             raise Refusal(

@@ -24,15 +24,16 @@ class Assignments(Unattended):
         """Refuses a guest that this machine cannot or may not run."""
         record = self.record
         agent = find_agent(self._shop.home, guest.agent or record.state.agent)
-        check_fit(agent, guest.outfit)
         is_same = agent.name == record.state.agent
         permissions = guest.permissions or permissions_of(record)
+        mode = record.state.mode if is_same else agent.modes[0]
+        check_fit(agent, guest.outfit, permissions, mode)
         return Seat(
             start=record.start.model_copy(update={"outfit": guest.outfit}),
             model=guest.model or (record.model if is_same else None),
             state=SessionState(
                 agent=agent.name,
-                mode=record.state.mode if is_same else agent.modes[0],
+                mode=mode,
                 is_plain=agent.is_plain,
                 permissions=permissions,
             ),

@@ -3,9 +3,11 @@
 import time
 
 from towline.protocol.base import Model
-from towline_runner.agents.catalog import list_agents
+from towline_runner.agents.catalog import check_fit, find_agent
 from towline_runner.agents.limits import LONGEST_WAIT_SECONDS
+from towline_runner.errors import Refusal
 from towline_runner.secrets.cutting import one_line
+from towline_runner.sessions.approvals import permissions_of
 from towline_runner.sessions.records import AgentRecord, Pause
 from towline_runner.workshop.shop import Workshop
 
@@ -41,6 +43,9 @@ def stand_in_for(shop: Workshop, record: AgentRecord) -> str | None:
     wanted = record.start.fallback_agent
     if wanted is None or wanted == record.state.agent or hold_on(shop, wanted):
         return None
-    return next(
-        (a.name for a in list_agents(shop.home) if a.name == wanted and not a.problem), None
-    )
+    try:
+        agent = find_agent(shop.home, wanted)
+        check_fit(agent, record.start.outfit, permissions_of(record), record.state.mode)
+    except Refusal:
+        return None
+    return wanted

@@ -61,7 +61,7 @@ async def prepare(
     permissions, state = permissions_of(record), record.state
     shop.grants().check_launch(worktree.repository, permissions)
     agent = find_agent(shop.home, state.agent, state.mode)
-    check_fit(agent, record.start.outfit)
+    check_fit(agent, record.start.outfit, permissions, state.mode)
     kit, mode = await kit_for(shop, record, worktree, folder), state.mode or agent.modes[0]
     path = os.pathsep.join([*search_path(), *kit.more_path])
     variables: dict[str, str | None] = {
