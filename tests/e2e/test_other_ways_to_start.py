@@ -16,8 +16,7 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     quick = towline.add_agent("quick", "echo hi > greeting")
     slow = towline.add_agent("slow", "await go; printf 'hello\\nthere\\n' > greeting")
     assert "Nothing was started" in towline.fails("race", key, "missing", quick)
-    raced = towline.json("race", key, quick, slow)
-    assert raced[1]["attempt"]["branch"] == "towline/app-1-2-greet"
+    towline.cli("race", key, quick, slow)
     towline.cli("wait", f"{key}@1")
     assert "Timed out" in towline.fails("wait", key, "--timeout", 0)
     towline.release("go")
@@ -26,6 +25,7 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     rows = [line.split() for line in towline.cli("compare", key).splitlines()]
     assert rows[1][:7] == [f"{key}@2", "slow", "review", "1", "file", "+2", "-0"]
     assert "+hi" in towline.cli("diff", f"{key}@1")
+    assert towline.attempt(f"{key}@2")["branch"] == "towline/app-1-2-greet"
 
     loser = towline.worktree(f"{key}@1")
     towline.cli("keep", f"{key}@2")
