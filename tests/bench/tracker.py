@@ -24,7 +24,7 @@ def report(folder):
             "Preview of an import": ("import", "tickets.csv", "--preview"),
             "`towline ticket import`": ("import", "tickets.csv"),
             "The same import again": ("import", "tickets.csv"),
-            "`towline ticket export`": ("export", "out.csv"),
+            "`towline ticket export`": ("export", "out.csv", "--force"),
         }.items():
             took = median_ms(lambda c=command: towline.cli("ticket", *c), 1)
             figure(f"{name}, 10,000 tickets", took / 1000, "s")

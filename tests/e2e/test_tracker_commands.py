@@ -29,6 +29,11 @@ def test_a_file_becomes_tickets_that_are_edited_started_and_exported(towline):
     started = towline.json("ticket", "graph", "--start", "--agent", agent)
     assert [ticket["key"] for ticket in started] == ["APP-23"]
     until(lambda: towline.attempt("APP-23")["status"] == "working")
+    (kept := towline.root / "kept.csv").write_text("Mine")
+    assert "--force" in towline.fails("ticket", "export", kept)
+    assert kept.read_text() == "Mine"
+    towline.cli("ticket", "export", kept, "--force")
+    assert "Schema" in kept.read_text()
     exported = towline.json("ticket", "export", "--label", "db")
     assert [(t["title"], t["stage"]) for t in exported] == [
         ("Schema", "in_progress"),

@@ -1,5 +1,6 @@
 """Tickets in from files, and out to them."""
 
+import os
 from base64 import b64encode
 from collections.abc import Callable
 from pathlib import PurePath
@@ -106,14 +107,22 @@ def _skipped(counts: Json) -> str:
     type=click.Choice(("csv", "json"), case_sensitive=False),
     help="Default: by the file's name, else csv.",
 )
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @filter_options
 @json_option
 def export_tickets(
-    file: str, project: str | None, file_format: str | None, as_json: bool, **wanted: object
+    file: str,
+    project: str | None,
+    file_format: str | None,
+    force: bool,
+    as_json: bool,
+    **wanted: object,
 ) -> None:
     """Write a project's tickets to a file, or to stdout. JSON has their comments too."""
     if not file_format and file.lower().endswith((".xlsx", ".xls", ".ods")):
         raise Refusal("invalid", "Tickets go to CSV, which spreadsheets open, or to JSON.")
+    if not force and file != "-" and os.path.isfile(file) and os.path.getsize(file):
+        raise Refusal("exists", f"{file} exists. Name another file, or add --force.")
     client = Client()
     if file == "-" and as_json:
         file_format = "json"

@@ -96,7 +96,7 @@ def _tickets(do):
     do.each("ticket", f"show {key}", f"edit {key} --label bug", f"move {key} ready")
     do.each("ticket", f"comment {key} Hello", f"comments {key}", f"download {key} a.txt --to -")
     do.each("ticket", f"delete {key}", f"undelete {key}", "labels", "graph")
-    do.each("ticket", f"import {root}/in.csv", f"export {root}/out.csv", "list")
+    do.each("ticket", f"import {root}/in.csv", f"export {root}/out.csv --force", "list")
     do("ticket list --json", label="--json")
     do("ticket list --stage in_progress", label="--stage in_progress")
     do(f"ticket search {WORDS[0]}")
