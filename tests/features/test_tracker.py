@@ -139,6 +139,18 @@ def test_a_parent_follows_its_parts_and_hands_its_blockers_down(team):
     assert {card["key"] for card in team.read(f"tickets/{parent}/relatives")} == {blocker, one, two}
 
 
+def test_a_parent_does_not_wait_for_a_part_that_is_deleted(team):
+    for stages, expected in ((("done", "todo"), "done"), (("in_progress",), "todo")):
+        parent = team.add_ticket()
+        parts = [team.add_ticket(parent=parent) for _ in stages]
+        for part, stage in zip(parts, stages, strict=True):
+            move(team, part, stage)
+        assert team.read(f"tickets/{parent}")["stage"] == "in_progress"
+        team.delete(f"tickets/{parts[-1]}").raise_for_status()
+        team.plane.tick()
+        assert team.read(f"tickets/{parent}")["stage"] == expected
+
+
 def test_the_graph_says_what_can_start_now(team):
     team.add_ticket("Alone")
     base, draft = team.add_ticket(), team.add_ticket(stage="draft")

@@ -99,16 +99,19 @@ def on_ticket_moved(tx: Transaction, event: TicketMoved) -> None:
     on_waits_outdated(tx, WaitsOutdated(keys=list(ticket.blocks)))
     if ticket.parent:
         parent = find_ticket(tx, ticket.parent)
-        stage = _stage_by_parts(parent, refresh_progress(tx, parent), ticket)
+        stage = _stage_by_parts(parent, refresh_progress(tx, parent), ticket, event.before)
         if stage != parent.stage and "move" in tx.require(parent.card).actions:
             note(tx, parent.key, f"Moved to {STAGE_NAMES[stage]}, following {ticket.key}")
             place_ticket(tx, parent, stage)
 
 
-def _stage_by_parts(parent: Ticket, parts: list[Ticket], moved: Ticket) -> Stage:
+def _stage_by_parts(parent: Ticket, parts: list[Ticket], moved: Ticket, before: Stage) -> Stage:
     """Closing it is left to a workflow."""
-    if parent.stage == "wont_do" or not parts:
+    if parent.stage == "wont_do":
         return parent.stage
+    if not parts:
+        has_followed = parent.stage == "in_progress" and before in ("in_progress", "done")
+        return "todo" if has_followed else parent.stage
     is_finished = all(part.stage == "done" for part in parts)
     if parent.stage == "done" and (is_finished or moved.shelf or moved.stage in CLOSED_STAGES):
         return "done"

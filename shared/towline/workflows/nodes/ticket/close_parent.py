@@ -1,4 +1,6 @@
-"""Moves a ticket's parent to Done, if every part of it is done. Parts in Won't do do not count."""
+"""Moves a ticket's parent to Done, if every part of it is done. Parts that are deleted or in
+Won't do do not count.
+"""
 
 from towline.tickets.cards import place_ticket
 from towline.tickets.dependencies import parts_of
