@@ -1,9 +1,9 @@
 """Tickets in from files, and out to them."""
 
-import os
 from base64 import b64encode
 from collections.abc import Callable
-from pathlib import PurePath
+from contextlib import suppress
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 import click
@@ -121,8 +121,9 @@ def export_tickets(
     """Write a project's tickets to a file, or to stdout. JSON has their comments too."""
     if not file_format and file.lower().endswith((".xlsx", ".xls", ".ods")):
         raise Refusal("invalid", "Tickets go to CSV, which spreadsheets open, or to JSON.")
-    if not force and file != "-" and os.path.isfile(file) and os.path.getsize(file):
-        raise Refusal("exists", f"{file} exists. Name another file, or add --force.")
+    with suppress(OSError):  # Writing it says why it cannot be reached.
+        if not force and file != "-" and Path(file).is_file() and Path(file).stat().st_size:
+            raise Refusal("exists", f"{file} exists. Name another file, or add --force.")
     client = Client()
     if file == "-" and as_json:
         file_format = "json"
