@@ -100,7 +100,12 @@ def test_gates_hold_for_agents_and_for_towline_and_leave_the_users_git_alone(tow
     gate.write_text("on: pre_commit\nsequence:\n  - gate: {run: '! git diff --cached | grep MESS'}")
     (repo / ".towline/project.toml").write_text("[push]\nremote = 'origin'")
     save(towline, "trigger", "praise", IDLE)
-    save(towline, "trigger", "ready", "on: pre-push\nsequence: [gate: {run: test -e ready}]")
+    save(
+        towline,
+        "trigger",
+        "ready",
+        "on: pre-push\nsequence: [gate: {run: test -e ready || (exit 4)}]",
+    )
     until(lambda: towline.get("definitions?project=APP")[0]["state"] == "on")
     agent = towline.add_agent(
         "committer",
@@ -117,7 +122,7 @@ def test_gates_hold_for_agents_and_for_towline_and_leave_the_users_git_alone(tow
     log = towline.json("logs", key)
     assert "The gate tidy is not trusted yet" in log["terminal"]
     assert "The gate tidy failed" in log["terminal"]
-    assert "The gate ready failed" in log["terminal"]
+    assert "The gate ready failed with exit code 4" in log["terminal"]
     assert [e["text"] for e in log["entries"] if e["kind"] == "user"] == ["Go", "Well done, you"]
     worktree = towline.worktree(key)
     assert git(worktree, "log", "--format=%s", "main..").strip() == "fine"

@@ -30,11 +30,11 @@ def pass_gates(home: Home, project: str, repository: Path, base: str, hook: str)
         variables = _variables(Path(scratch))
         for trigger in triggers:
             for step in trigger.steps():
-                if step.script and not any(
-                    _passes(step, variables) for _ in range(step.retries + 1)
-                ):
+                if step.script and (failure := _failure_of(step, variables)):
                     command = "\n".join(map(visible, step.command.split("\n")))
-                    raise Refusal("gate_failed", f"The gate {trigger.name} failed:\n{command}")
+                    raise Refusal(
+                        "gate_failed", f"The gate {trigger.name} failed {failure}:\n{command}"
+                    )
                 if step.text:
                     print(step.text, file=sys.stderr, flush=True)
 
@@ -58,13 +58,23 @@ def _variables(scratch: Path) -> dict[str, str]:
     return variables
 
 
-def _passes(step: TriggerStep, variables: dict[str, str]) -> bool:
+def _failure_of(step: TriggerStep, variables: dict[str, str]) -> str | None:
+    """That of its last try."""
+    for _ in range(step.retries + 1):
+        if (code := _exit_code(step, variables)) == step.expected:
+            return None
+    if code is None:
+        return f"to end within {GATE_SECONDS} seconds"
+    return f"with exit code {code}" + (f", and not {step.expected}" if step.expected else "")
+
+
+def _exit_code(step: TriggerStep, variables: dict[str, str]) -> int | None:
     gate = subprocess.Popen(["/bin/sh", "-ec", "--", step.script], env=variables, process_group=0)
     try:
-        return gate.wait(GATE_SECONDS) == 0
+        code = gate.wait(GATE_SECONDS)
+        return code if code >= 0 else 128 - code
     except subprocess.TimeoutExpired:
-        print(f"It was stopped after {GATE_SECONDS} seconds.", file=sys.stderr, flush=True)
-        return False
+        return None
     finally:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(gate.pid, signal.SIGKILL)

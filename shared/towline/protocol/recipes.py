@@ -27,7 +27,6 @@ GATE_SECONDS = 300
 _VARIABLE = re.compile(r"\{\{\s*([\w.-]{1,100})\s*\}\}")
 _MAX_FILLED = 200
 """In one text. With the limit on a value, a small file cannot fill the memory."""
-_IN_FULL = "set +e\n(\n{}\n)\ntest $? -eq {}"
 _NAME_CHARACTERS = 80
 _SLUG_CHARACTERS = 36
 
@@ -209,9 +208,8 @@ class TriggerStep(NamedTuple):
 
     @property
     def script(self) -> str:
-        """For `sh -e`, which would stop at a failure that a gate passes over. 0 is a pass."""
-        is_plain = not (self.expected or re.search(r"[;\n(]", self.command))
-        return self.command if is_plain else _IN_FULL.format(self.command, self.expected)
+        """For `sh -e`, which would stop at a failure that a gate passes over."""
+        return f"set +e\n{self.command}" if re.search(r"[;\n(]", self.command) else self.command
 
     @property
     def gate(self) -> str:

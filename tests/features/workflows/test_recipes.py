@@ -237,9 +237,18 @@ def test_an_idle_trigger_takes_a_session_through_its_sequence_once_it_is_accepte
     team.runner.report(sent["attempt"], session("working"), session("idle", has_run=True))
     team.plane.tick()
     (gate,) = team.runner.commands()
-    assert gate["order"]["deed"]["command"].endswith("make test\n)\ntest $? -eq 2")
-    ran = {"type": "command_ran", "exit_code": 0, "stdout": "", "stderr": ""}
+    assert gate["order"]["deed"]["command"] == "make test"
+    ran = {"type": "command_ran", "exit_code": 3, "stdout": "", "stderr": ""}
     team.runner.complete({"type": "action_noted", "id": gate["id"], "result": ran})
+    team.plane.tick()
+    (failed,) = team.read(f"tickets/{key}")["inbox"]
+    assert failed["detail"] == "It exited with code 3, and not 2."
+    team.do(f"inbox/{failed['id']}/answer", choice="retry_run")
+    team.plane.tick()
+    (gate,) = team.runner.commands()
+    team.runner.complete(
+        {"type": "action_noted", "id": gate["id"], "result": ran | {"exit_code": 2}}
+    )
     team.plane.tick()
     assert team.runner.complete()["order"]["text"] == "Commit {{}} {{{x}}}"
     assert runs(team, "APP.trigger-finish")[0]["state"] == "done"

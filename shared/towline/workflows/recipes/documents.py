@@ -145,7 +145,8 @@ def _of_trigger(trigger: Trigger) -> Nodes:
             nodes[f"idle_{step.number}"] = _node("agent.wait")
         if step.script:
             title = visible(" ".join(step.command.split()))[:100]
-            gate = _node("command.run", command=step.script, time_limit=GATE_SECONDS)
+            codes = {"ok": step.expected} if step.expected else None
+            gate = _node("command.run", command=step.script, codes=codes, time_limit=GATE_SECONDS)
             nodes[step.gate] = gate | {"title": title, "retries": step.retries, "retry_after": "1s"}
         if step.text and is_idle:
             nodes[f"inject_{step.number}"] = _node("agent.send", text=_literal(step.text))

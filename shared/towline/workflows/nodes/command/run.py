@@ -26,8 +26,8 @@ _QUOTED_CHARACTERS = 1000
 
 
 def _has_success(codes: dict[str, int]) -> dict[str, int]:
-    if 0 not in codes.values():
-        raise ValueError("must have a port for 0, as in { ok = 0, stale = 3 }")
+    if 0 not in codes.values() and "ok" not in codes:
+        raise ValueError("must have a port for 0, or the port `ok`, as in { ok = 0, stale = 3 }")
     return codes
 
 
@@ -59,7 +59,9 @@ def run(step: Step, settings: Settings) -> Exit | Wait:
     port = next((port for port, code in settings.codes.items() if code == ran.exit_code), "failed")
     if port == "failed" and not step.leads_on(port):
         said = (ran.stderr.strip() or ran.stdout.strip())[-_QUOTED_CHARACTERS:]
-        raise WrongState(f"It exited with code {ran.exit_code}.\n{said}".strip(), code="exit_code")
+        wanted = f", and not {ok}" if (ok := settings.codes.get("ok")) else ""
+        message = f"It exited with code {ran.exit_code}{wanted}.\n{said}"
+        raise WrongState(message.strip(), code="exit_code")
     return Exit(port, Ran.of(dict(ran, data=data_in(ran.stdout))))
 
 
