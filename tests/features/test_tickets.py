@@ -111,7 +111,7 @@ def test_a_repeated_create_makes_one_ticket(team):
 @pytest.mark.parametrize(
     ("content", "status", "cause"),
     [
-        ("{}", 422, "title: Field required"),
+        ("{}", 422, "title is needed"),
         ('{"title": " "}', 422, "title must not be empty"),
         ('{"title": "a\\u0000"}', 422, "NUL"),
         ('{"title": "\\ud800"}', 422, "title"),

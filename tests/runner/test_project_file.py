@@ -68,7 +68,7 @@ def test_the_checkout_has_the_say_and_a_commit_stands_in(repo):
     [
         ("setup = npm ci", "line 1, column 9"),
         ('set_up = "x"', "set_up is not a setting (did you mean setup?)"),
-        ('copy = ".env"', "copy: Input should be a valid list"),
+        ('copy = ".env"', "copy must be a list"),
         ('copy = ["../.env"]', "'../.env' must name something inside the repository"),
         ('copy = [".git/config"]', "must not reach into .git"),
         ('[run]\nname = "a"', "write each run as a table under [[run]]"),

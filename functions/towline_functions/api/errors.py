@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from towline.errors import Invalid, TowlineError
-from towline.views import plural
+from towline.protocol.faults import fault_in
 from towline_functions.responses import error_response, respond
 
 _PROBLEMS_NAMED = 5
@@ -39,17 +39,6 @@ def _describe(problem: Mapping[str, Any]) -> str:
     field = ".".join(map(str, problem["loc"][1:]))[:100] or "The body"
     if field == "The body" and problem["type"] in ("missing", "model_attributes_type"):
         return "The body must be a JSON object, sent as application/json"
-    if problem["type"] == "extra_forbidden":
-        return f"{field} is not known here"
-    if problem["type"] == "string_pattern_mismatch" and str(problem["input"]).strip():
-        return f"{field} has characters that it may not have"
-    if problem["type"] in ("too_long", "string_too_long"):
-        unit = "characters" if isinstance(problem["input"], str) else "items"
-        return f"{field} may have at most {problem['ctx']['max_length']:,} {unit}"
-    if problem["type"] == "too_short":
-        return f"{field} needs at least {plural(problem['ctx']['min_length'], 'item')}"
     if problem["type"] == "value_error" and field == "The body":
         return str(problem["msg"]).removeprefix("Value error, ")
-    if problem["type"] in ("string_too_short", "string_pattern_mismatch"):
-        return f"{field} must not be empty"
-    return f"{field}: {problem['msg'].removeprefix('Value error, ')}"
+    return fault_in(problem, field)

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from towline.protocol.base import Model, Permissions
+from towline.protocol.faults import fault_in
 from towline.protocol.presence import is_shared
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand, write_private
@@ -127,7 +128,7 @@ def read_toml(path: Path, model: type[M], code: str) -> M:
     try:
         return model.model_validate(_parsed(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        causes = (fault_in(e, ".".join(map(str, e["loc"])) or "It") for e in error.errors())
         raise Refusal(code, f"{path} is not valid: {'; '.join(causes)}") from error
     except (ValueError, OSError) as error:
         raise Refusal(code, f"{path} cannot be read: {error}") from error

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from towline.protocol.faults import fault_in
 from towline.protocol.toml_text import parse_toml
 from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git
@@ -134,4 +135,4 @@ def _cause(document: Table, error: ErrorDetails) -> str:
         return f"write {key} as one table, under [{key}]"
     if error["type"] == "list_type" and key in NAMED_TABLES:
         return f"write each {key} as a table under [[{key}]]"
-    return f"{where}{key}: {error['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+    return where + fault_in(error, key or "It")

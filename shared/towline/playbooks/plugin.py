@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from towline.definitions.lines import line_finder, toml_fault, toml_keys
 from towline.errors import Invalid
+from towline.protocol.faults import fault_in
 from towline.protocol.playbooks import Dismissal, Part, Phase, Playbook
 from towline.protocol.toml_text import parse_toml
 from towline.views import Name, Prose
@@ -119,8 +120,7 @@ def _parse(text: str) -> _Plugin:
     except ValidationError as error:
         first = error.errors()[0]
         path = tuple(key for key in first["loc"] if isinstance(key, str))
-        cause = first["msg"].removeprefix("Value error, ").replace("Input should", "It must")
-        cause = "It is needed" if first["type"] == "missing" else cause
+        cause = fault_in(first)
         line = line_finder(toml_keys(text))(path)
         raise Invalid(f"line {line}: {'.'.join(path)[:100]}: {cause}.") from error
     except (RecursionError, ValueError) as error:

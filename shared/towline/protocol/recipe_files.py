@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from towline.protocol import recipes
 from towline.protocol.definitions import DefinitionFile
+from towline.protocol.faults import fault_in
 from towline.protocol.parsed import Fault, Keys, Parsed
 from towline.protocol.recipes import Recipe
 
@@ -84,13 +85,9 @@ def _read(kind: str, stem: str, text: str) -> tuple[str, Recipe | None, str, Par
 def _fault_of(parsed: Parsed, error: ErrorDetails) -> str:
     if error["type"] == "wrong_key":
         return _placed(parsed, (*error["loc"], error["ctx"]["key"]), error["msg"])
-    said = error["msg"].replace("Value error, ", "It ").replace("Input should", "It must")
-    plainer = {
-        "missing": "It is needed.",
-        "model_type": "It must hold settings, each written as `key: value`.",
-        "string_pattern_mismatch": "It holds a character that it may not.",
-    }
-    return _placed(parsed, error["loc"], plainer.get(error["type"], f"{said}."))
+    if error["type"] == "model_type":
+        return _placed(parsed, error["loc"], "It must hold settings, each written as `key: value`.")
+    return _placed(parsed, error["loc"], f"{fault_in(error)}.")
 
 
 def _placed(parsed: Parsed, keys: Keys, cause: str) -> str:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, StringConstraints
 
 from towline.accounts.users import USERS, User, acting_user
 from towline.errors import Forbidden, Invalid, TooLarge
+from towline.protocol.faults import in_own_words
 from towline.store.reader import Reader
 from towline.tickets.files import find_file
 from towline.tickets.records import Link, Ticket
@@ -46,7 +47,9 @@ def is_web_address(url: str) -> bool:
 
 def _web_address(url: str) -> str:
     if not is_web_address(url):
-        raise ValueError("must be a web address, beginning with https:// or http://")
+        raise in_own_words(
+            f'The link "{url[:100]}" must be a web address, beginning with https:// or http://'
+        )
     return url
 
 

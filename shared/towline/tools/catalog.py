@@ -7,6 +7,7 @@ from importlib import import_module
 from pydantic import ValidationError
 
 from towline.errors import Forbidden, Invalid, NotFound
+from towline.protocol.faults import fault_in
 from towline.store.reader import Reader
 from towline.tools.calls import ToolCall
 from towline.tools.deeds import do_or_ask
@@ -72,7 +73,7 @@ def run_tool(call: ToolCall, name: str, arguments: Mapping[str, object]) -> View
     except ValidationError as error:
         refuse_if_riddled(error)
         problems = (
-            f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}"
+            fault_in(problem, ".".join(map(str, problem["loc"]))[:100] or "The call")
             for problem in error.errors()[:_PROBLEMS_NAMED]
         )
         raise Invalid("; ".join(problems)) from error

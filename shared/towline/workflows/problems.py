@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pydantic_core import ErrorDetails
 
 from towline.errors import Invalid
+from towline.protocol.faults import fault_in
 from towline.views import View
 from towline.workflows.document import Document
 
@@ -13,7 +14,7 @@ Path = tuple[str, ...]
 
 _NAMED = 10
 _LISTED = 12
-_PLAINER = {"missing": "It is needed.", "extra_forbidden": "There is no such setting."}
+_PLAINER = {"extra_forbidden": "There is no such setting."}
 _PATTERNS = {
     "^[a-z][a-z0-9_]": "A name has small letters, digits and _, and at most 40 of them.",
     "^[a-z][a-z0-9-]": "A workflow's name has small letters, digits and -, and at most 50 of them.",
@@ -30,7 +31,7 @@ class Problem(View):
     def of_error(cls, path: Path, error: ErrorDetails) -> "Problem":
         pattern = str(error.get("ctx", {}).get("pattern"))
         message = next((says for start, says in _PATTERNS.items() if start in pattern), None)
-        said = error["msg"].replace("Value error, ", "It ").replace("Input should", "It must")
+        said = fault_in(error)
         keys = (key for key in error["loc"] if isinstance(key, str) and _is_key(key))
         return cls(path=(*path, *keys), message=message or _PLAINER.get(error["type"], f"{said}."))
 

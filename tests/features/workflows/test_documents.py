@@ -138,7 +138,10 @@ def test_versions_are_kept_restored_and_never_overwritten_unseen(team):
 def test_a_built_in_follows_its_default_until_edited_and_again_after_a_reset(team):
     path = "workflows/APP.pickup"
     assert team.patch(path, json={"inputs": {"max_running": "5"}}).json()["edited"] is False
-    for wrong, cause in (({"max_running": 0}, "greater than"), ({"max_runing": 1}, "Is it")):
+    for wrong, cause in (
+        ({"max_running": 0}, "max_running: It must be at least 1"),
+        ({"max_runing": 1}, "Is it"),
+    ):
         assert cause in team.patch(path, json={"inputs": wrong}).json()["message"]
     document = team.read(path)["document"] | {"title": "Mine"}
     edited = team.put(path, json={"document": document}).json()

@@ -84,14 +84,35 @@ def test_a_file_reads_the_same_however_it_is_saved(path, text):
         ("trigger/a.yaml", GATED + "on: pre_push", "line 11: on: It is there twice."),
         ("schedule/a.yaml", NIGHTLY.replace("recurr", "recur"), "line 2: recurence: There is no"),
         ("schedule/a.yaml", NIGHTLY.replace("Paris", "Pairs"), "line 4: timezone: It must be a "),
+        (
+            "schedule/a.yaml",
+            NIGHTLY.replace("03-23", "23-03 "),
+            "line 3: start_at: It must be a time,",
+        ),
         ("agent/a.yaml", "tags: []\ninline_prompt: {{A}}", "line 2: A text that begins with {"),
         ("agent/a.yaml", "name: ../../a", "line 1: name: It must be a name"),
-        ("template/a.md", "---\nname: a\nagent: [b]\n---\nHi", "line 3: agent: It must be a valid"),
+        ("template/a.md", "---\nname: a\nagent: [b]\n---\nHi", "line 3: agent: It must be text."),
         ("swarm/a.yaml", "- one", "line 1: It must be one list of settings"),
     ],
 )
 def test_a_wrong_file_names_its_line_and_cause(path, text, fault):
     assert parsed(path, text).problem.startswith(fault)
+
+
+def test_a_time_zone_is_known_in_any_letter_case():
+    assert parsed("schedule/a.yaml", NIGHTLY.lower()).recipe.timezone == "Europe/Paris"
+
+
+def test_a_wrong_value_is_refused_in_plain_words(team):
+    def setting(**inputs):
+        return team.patch("workflows/storage", json={"inputs": inputs}).json()["message"]
+
+    assert setting(merged_days="soon") == "merged_days: It must be a number."
+    assert setting(merged_days=-1) == "merged_days: It must be at least 0."
+    refused = team.patch("projects/APP", json={"auto_start": "maybe"})
+    assert refused.json()["message"] == "auto_start must be true or false"
+    refused = team.post("projects/APP/tickets", json={"title": "A", "links": [{"url": "{a}"}]})
+    assert refused.json()["message"].startswith('The link "{a}" must be a web address')
 
 
 def test_a_bomb_is_refused_before_it_grows():
