@@ -1,11 +1,14 @@
 """What whoever resolves a stopped merge or rebase needs of it."""
 
+import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from towline_runner.git.cli import Git, printable, terminated
 from towline_runner.git.layout import git_dir, read_note
+from towline_runner.git.leftovers import unresolved_files
 from towline_runner.git.unfinished import unfinished_kind
 from towline_runner.git.work import index_copy
 from towline_runner.secrets.redactor import redact
@@ -44,6 +47,14 @@ def hunks_of(git: Git, files: list[str], limit: int) -> str:
                 return "\n\n".join([*shown, "… (there are more)"])
             shown.append(text)
     return "\n\n".join(shown)
+
+
+def name_markers(git: Git, commit: str, name: str) -> None:
+    """Git marks a side by what it was given. That is a commit, since a branch may move."""
+    marker = re.compile(rb"^(>{7,} )" + commit.encode(), re.MULTILINE)
+    for file in unresolved_files(git):
+        if (path := git.folder / file).stat().st_size <= _LARGEST_BYTES:
+            path.write_bytes(marker.sub(lambda m: m[1] + os.fsencode(name), path.read_bytes()))
 
 
 def put_files(git: Git, source: str, paths: list[str]) -> None:

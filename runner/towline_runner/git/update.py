@@ -11,6 +11,7 @@ from towline_runner.git.checkout import require_no_overlap, run_merge
 from towline_runner.git.cli import Git, failure, printable, refusing_file_errors
 from towline_runner.git.colleagues import Pushes
 from towline_runner.git.commits import merge_trees, require_identity, user_commit
+from towline_runner.git.conflicts import name_markers
 from towline_runner.git.filling import fill_submodules
 from towline_runner.git.layout import git_dir
 from towline_runner.git.leftovers import (
@@ -83,7 +84,7 @@ def _merge(
         fast_forward(git, worktree, newest[0])
     else:
         adopt(git, worktree, heads[0], work)
-        left = _begin_merge(git, worktree, theirs, message)
+        left = _begin_merge(git, worktree, name, theirs, message)
         if left and (keep or all(map(generated, left))):
             return left
         if left:
@@ -109,8 +110,9 @@ def with_base(worktree: Worktree, base: str) -> Worktree:
     return replace(worktree, base=base)
 
 
-def _begin_merge(git: Git, worktree: Worktree, commit: str, message: str) -> list[str]:
+def _begin_merge(git: Git, worktree: Worktree, name: str, commit: str, message: str) -> list[str]:
     merged = run_merge(git, worktree.branch, "--no-ff", "--no-commit", "-m", message, commit)
     if (left := note_conflicts(git)) is None:
         raise failure("merge", merged.errors)
+    name_markers(git, commit, name)
     return left

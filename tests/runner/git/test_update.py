@@ -51,6 +51,7 @@ def test_kept_conflicts_merge_once_their_markers_are_edited_away(repository, wor
     diverge(repository, worktree)
     write_files(worktree.path, {"new.txt": "new\n"})
     assert update(worktree, keep_conflicts=True) == ["a.txt"]
+    assert (worktree.path / "a.txt").read_text().endswith("\n>>>>>>> main\n")
     assert update(worktree, keep_conflicts=True) == ["a.txt"]
     with refused("conflict"):
         merge(worktree)
