@@ -39,6 +39,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
+def abridge(text: str, characters: int) -> str:
+    """On one line. It is cut between words, unless that would lose more than half."""
+    if len(line := " ".join(text.split())) <= characters:
+        return line
+    space = line.rfind(" ", characters // 2, characters)
+    return f"{line[: space if space > 0 else characters - 1]}…"
+
+
 def refuse_if_riddled(error: ValidationError) -> None:
     if (count := error.error_count()) > _FAULTS_SPELLED_OUT:
         raise Invalid(f"It is wrong in {count:,} places. Send a small part, to learn how.")

@@ -1,7 +1,6 @@
 """Sessions with no ticket. Each is a ticket kept off the board, so it has a key like any other."""
 
 from collections.abc import Sequence
-from textwrap import shorten
 
 from pydantic import Field
 
@@ -20,7 +19,7 @@ from towline.tickets.cards import shelve_ticket
 from towline.tickets.edits import NewTicket, create_ticket
 from towline.tickets.records import Ticket, find_ticket
 from towline.tickets.timeline import note
-from towline.views import Label, Name, Prose, View
+from towline.views import Label, Name, Prose, View, abridge
 
 MAX_JOINED = 15
 MAX_TRIGGERS = 8
@@ -114,9 +113,7 @@ def _host_of(tx: Transaction, project: str, key: str) -> Attempt:
 
 def open_session(tx: Transaction, project: str, prompt: str, title: str = "") -> Ticket:
     line = (title or prompt).strip().partition("\n")[0][: 2 * _TITLE_CHARACTERS]
-    title = shorten(
-        "".join(c if c.isprintable() else " " for c in line), _TITLE_CHARACTERS, placeholder="…"
-    )
+    title = abridge("".join(c if c.isprintable() else " " for c in line), _TITLE_CHARACTERS)
     return create_ticket(tx, project, NewTicket(title=title or "…", body=prompt), "session")
 
 

@@ -1,7 +1,6 @@
 """A shift runs from the first ticket that auto-start takes until nothing is left running."""
 
 from collections import defaultdict
-from textwrap import shorten
 
 from towline.attempts.addresses import shown_attempt
 from towline.attempts.views import items_of
@@ -12,7 +11,7 @@ from towline.store.records import Record, Ref
 from towline.store.transaction import Transaction
 from towline.tickets.records import Ticket, find_tally, find_tickets
 from towline.usage.spending import TicketSpending
-from towline.views import View
+from towline.views import View, abridge
 
 MAX_TICKETS = 500
 
@@ -77,7 +76,7 @@ def end_shift(tx: Transaction, project: str) -> Summary | None:
     keys, lines = list(shift.spent_before), defaultdict[str, list[str]](list)
     for ticket in find_tickets(tx, keys):
         heading, why = _standing(tx, ticket)
-        words = " — ".join(filter(None, [shorten(ticket.title, 100), shorten(why or "", 200)]))
+        words = " — ".join(filter(None, [abridge(ticket.title, 100), abridge(why or "", 200)]))
         lines[heading].append(f"- {ticket.key} {' '.join(words.split()).translate(_MARKS)}")
     spent, before = _spending(tx, keys), shift.spent_before.values()
     tokens = spent.tokens - sum(tokens for tokens, _ in before)

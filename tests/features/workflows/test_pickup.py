@@ -153,7 +153,7 @@ def test_four_ticks_and_many_runs_at_once_exceed_no_cap(plane, team, backlog):
 
 
 def test_the_summary_says_what_happened_and_what_it_cost(team, backlog):
-    a, b = team.add_ticket("Use *stars*"), team.add_ticket("Second")
+    a, b = team.add_ticket("Use *stars*"), team.add_ticket("長" * 120)
     backlog.started()
     for key in (a, b):
         backlog.rest(key, usage={"input_tokens": 1000, "cost_usd": 0.25})
@@ -163,7 +163,7 @@ def test_the_summary_says_what_happened_and_what_it_cost(team, backlog):
     assert summary["title"] == "APP: 1 of 2 done, 1 waiting for you"
     assert summary["detail"].splitlines() == [
         "It took 1 min and 2,000 tokens, which cost $0.50.",
-        *("", "**Waiting for you**", "", "- APP-2 Second — Ready for review"),
+        *("", "**Waiting for you**", "", f"- APP-2 {'長' * 99}… — Ready for review"),
         *("", "**Done**", "", r"- APP-1 Use \*stars\*"),
     ]
 
