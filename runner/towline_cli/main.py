@@ -6,6 +6,7 @@ from importlib import import_module
 
 import click
 
+from towline_cli.dashes import TakesDashes, shield_texts
 from towline_cli.index import ALIASES, COMMANDS, HEADINGS
 from towline_cli.output import note
 from towline_cli.surroundings import is_in_an_agents_session
@@ -33,7 +34,7 @@ def _find(place: str) -> click.Group:
     return found
 
 
-class _Index(click.Group):
+class _Index(TakesDashes):
     """Holds an empty stand-in for each command: enough for help, completion and suggestions."""
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Resolved:
@@ -47,7 +48,8 @@ class _Index(click.Group):
             from towline_cli.completing import teach
 
             teach(command, name)
-        return name, command, rest
+            return name, command, rest
+        return name, command, shield_texts(command, rest)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
@@ -72,13 +74,13 @@ def app() -> None:
     """
 
 
-class _AgentsCommands(click.Group):
+class _AgentsCommands(TakesDashes):
     """The user's commands stand behind its own, unlisted, so that each can say why it refuses."""
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Resolved:
         if args[0] in COMMANDS | ALIASES and args[0] not in self.commands:
             return app.resolve_command(ctx, args)
-        return super().resolve_command(ctx, args)
+        return super().resolve_command(ctx, shield_texts(self, args))
 
 
 def _for_an_agent() -> click.Group:

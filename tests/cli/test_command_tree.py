@@ -4,6 +4,7 @@ import sys
 from importlib import import_module
 
 import click
+import pytest
 from click.testing import CliRunner
 
 from towline_cli import commands
@@ -68,3 +69,25 @@ def test_a_typo_gets_a_suggestion():
         result = CliRunner().invoke(app, typed)
         assert result.exit_code == 2
         assert f"'{meant}'" in result.stderr.partition("Did you mean")[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (["send", "A-1", "- do this", "--json"], {"text": "- do this", "as_json": True}),
+        (["send", "--keys", "- a", "A-1"], {"keys": ("- a",), "text": None}),
+        (["spawn", "-nmy name", "--x is wrong"], {"name": "my name", "prompt": "--x is wrong"}),
+        (["ticket", "add", "-5 °C", "--body", "--"], {"title": "-5 °C", "body": "--"}),
+    ],
+)
+def test_text_may_begin_with_a_dash(typed, read, monkeypatch):
+    given, commands = {}, every_command()
+    command = commands.get(" ".join(typed[:2])) or commands[typed[0]]
+    monkeypatch.setattr(command, "callback", given.update)
+    assert CliRunner().invoke(app, typed).exit_code == 0
+    assert {name: given[name] for name in read} == read
+
+
+def test_what_could_be_an_option_is_never_taken_as_text():
+    assert "put `--` before it" in CliRunner().invoke(app, "send A-1 -x").stderr
+    assert "No such option" in CliRunner().invoke(app, ["spawn", "--agent codex"]).stderr
