@@ -5,9 +5,11 @@ from importlib import import_module
 
 import click
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from towline_cli import commands
+from towline_cli.commands.recipe_options import COMPOSERS
 from towline_cli.index import ALIASES, COMMANDS
 from towline_cli.main import app, load
 
@@ -91,3 +93,9 @@ def test_text_may_begin_with_a_dash(typed, read, monkeypatch):
 def test_what_could_be_an_option_is_never_taken_as_text():
     assert "put `--` before it" in CliRunner().invoke(app, "send A-1 -x").stderr
     assert "No such option" in CliRunner().invoke(app, ["spawn", "--agent codex"]).stderr
+
+
+def test_a_number_in_a_roster_is_a_quantity():
+    written = COMPOSERS["swarm"].compose({"roster": ["a:2", "b:review", "c:7:3"]})
+    entries = [tuple(one.values()) for one in yaml.safe_load(written)["roster"]]
+    assert entries == [("a", "a", 2), ("b", "review", 1), ("c", "7", 3)]

@@ -10,6 +10,8 @@ from towline_cli.commands.agent import permissions_option
 from towline_cli.commands.recipe_files import var_option
 from towline_cli.output import Json
 
+_ROSTER = "AGENT_DEF[:ROLE][:N]"
+
 
 class Composer(NamedTuple):
     compose: Callable[[Json], str]
@@ -35,8 +37,11 @@ def _agent(given: Json) -> str:
 def _swarm(given: Json) -> str:
     def entry(text: str) -> Json:
         name, role, quantity, *more = *text.split(":"), "", ""
+        if role.isdecimal() and not quantity:
+            role, quantity = "", role
         if any(more) or not (quantity or "1").isdecimal():
-            raise click.BadParameter(f'"{text}" is not AGENT_DEF[:ROLE[:QUANTITY]].')
+            message = f'"{text}" is not {_ROSTER}, such as auditor:2 or auditor:review:2.'
+            raise click.BadParameter(message, param_hint="--roster")
         return {"agent_def": name, "role": role or name, "quantity": int(quantity or 1)}
 
     return _yaml(given | {"roster": [entry(text) for text in given.get("roster", ())]})
@@ -95,9 +100,9 @@ COMPOSERS = {
         [
             option(
                 "--roster",
-                metavar="AGENT_DEF[:ROLE[:N]]",
+                metavar=_ROSTER,
                 multiple=True,
-                help="Who works in each worktree.",
+                help="Who works in each worktree, and how many of them.",
             ),
             option("--worktrees", "worktree_count", type=click.IntRange(1), help="Default: 1."),
             option("--worktree-template", metavar="TEXT", help="Their names, with {index}."),

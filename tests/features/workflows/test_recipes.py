@@ -170,6 +170,8 @@ def test_the_projects_shadow_the_users_and_fill_a_prompt(team):
         "a",
         ["B"],
     )
+    inline = team.do("projects/APP/sessions", prompt="{{A}} {{B}}", vars={"A": "{{C}}"})
+    assert inline["unfilled"] == ["B"]
 
 
 def test_a_schedule_fires_once_across_a_restart_and_each_change_of_the_clocks(team, tmp_path):

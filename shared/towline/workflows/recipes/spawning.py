@@ -56,6 +56,7 @@ def spawn(
     if (has_agent := bool(prompt.strip())) or not shells:
         _follow(tx, project.key, begun.key, wanted.triggers)
     unfilled = variables_in(prompt and launch.prompt, "" if wanted.command else command)
+    unfilled += [one for one in variables_in(wanted.prompt) if one not in (*wanted.vars, *unfilled)]
     titles = [shell.title for shell in shells]
     return SessionSpawned(**dict(begun), has_agent=has_agent, terminals=titles, unfilled=unfilled)
 
