@@ -1,6 +1,7 @@
 """The runs and tests of a project, in a ticket's worktree."""
 
 import math
+import shlex
 import sys
 import time
 from urllib.parse import quote
@@ -8,7 +9,7 @@ from urllib.parse import quote
 import click
 
 from towline_cli.client import Client, Progress, ticket_path
-from towline_cli.output import Json, json_option, key_argument, note, show, table
+from towline_cli.output import Json, going_on, json_option, key_argument, note, show, table
 from towline_runner.errors import Refusal
 
 app = click.Group()
@@ -48,9 +49,10 @@ def run(
     names = [name] if name else runs.names("run")
     if len(names) > 1 and action != "stop":
         raise Refusal("invalid", f"Name one of these runs: {', '.join(names)}.")
-    results = [
-        runs.control("run", one, action or "start", timeout if wait else None) for one in names
-    ]
+    with going_on(runs.advice("run", names[0], is_stop=action == "stop")):
+        results = [
+            runs.control("run", one, action or "start", timeout if wait else None) for one in names
+        ]
     show(results[0], as_json, lambda _: "\n".join(map(_describe, results)))
     if action != "stop":
         _exit_as(results)
@@ -64,8 +66,13 @@ def run(
 def test(key: str, name: str | None, stop: bool, as_json: bool) -> None:
     """Run a [[test]] of project.toml, or each in turn. Exits with the first failure's code."""
     runs, results = _Runs(key), []
-    for one in [name] if name else runs.names("test"):
-        results.append(runs.control("test", one, "stop" if stop else "restart", math.inf))
+    names = [name] if name else runs.names("test")
+    for place, one in enumerate(names, 1):
+        advice = runs.advice("test", one, is_stop=stop)
+        if later := ", ".join(names[place:]):
+            advice += f" Not {'stopped' if stop else 'begun'}: {later}."
+        with going_on(advice):
+            results.append(runs.control("test", one, "stop" if stop else "restart", math.inf))
         if not as_json:
             show(results[-1], False, _describe)
             sys.stdout.flush()
@@ -94,6 +101,12 @@ class _Runs:
             f"The project has no [[{kind}]] in .towline/project.toml. "
             "`towline project init` proposes that file.",
         )
+
+    def advice(self, kind: str, name: str, *, is_stop: bool) -> str:
+        """For whoever stops waiting for it."""
+        listing = f"`towline run {self._key} --list` says how it stands"
+        stop = shlex.join(["towline", kind, self._key, name, "--stop"])
+        return f"{listing}." if is_stop else f"{listing}, and `{stop}` ends it."
 
     def control(self, kind: str, name: str, action: str, patience: float | None) -> Json:
         """`patience` is for when it runs: a watcher or a worker never listens on its port."""
