@@ -18,14 +18,21 @@ FORMAT = 1
 """Raise it with any change to what a digest holds."""
 
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
+# Unicode takes none of these apart.
+_PLAIN_LETTERS = _ACCENTS | {
+    ord(letter): plain
+    for letter, plain in zip(
+        "łøđðħŧıæœþ", ["l", "o", "d", "d", "h", "t", "i", "ae", "oe", "th"], strict=True
+    )
+}
 _COLUMN_BYTES_A_ROW = 260
 
 
 def fold(text: str) -> str:
-    """Without letter case and accents."""
+    """Without letter case, accents and strokes."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKD", text.casefold()).translate(_ACCENTS)
+    return unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
 
 
 class _Packed(Model):
