@@ -17,9 +17,10 @@ class TakesDashes(click.Group):
             return super().invoke(ctx)
         except click.NoSuchOption as error:
             params = error.ctx.command.params if error.ctx else []
-            if not error.possibilities and any(isinstance(one, click.Argument) for one in params):
-                error.message += " If it is text, put `--` before it, after all options."
-            raise
+            if error.possibilities or not any(isinstance(one, click.Argument) for one in params):
+                raise
+            advice = "If it is text, put `--` before it, after all options."
+            raise click.UsageError(f"{error.message} {advice}", error.ctx) from error
 
 
 def shield_texts(command: click.Command, args: list[str]) -> list[str]:
@@ -27,6 +28,8 @@ def shield_texts(command: click.Command, args: list[str]) -> list[str]:
     if isinstance(command, click.Group):
         below = command.commands.get(args[0]) if args else None
         return [args[0], *shield_texts(below, args[1:])] if below else args
+    if command.context_settings.get("ignore_unknown_options"):  # It takes any such text itself.
+        return args
     values = {
         name: 0 if one.is_flag or one.count else one.nargs
         for one in command.params

@@ -53,7 +53,7 @@ def test_an_agent_that_cannot_run_is_named_and_the_ticket_stays_in_to_do(towline
     assert 'no agent "../x"' in towline.fails("start", key, "--agent", "../x")
     for text, cause in (
         ("command = ", "cannot be read"),
-        ('command = "sh"', "valid list"),
+        ('command = "sh"', "command must be a list"),
         ('command = ["no-such-program"]', "no-such-program"),
     ):
         (towline.home / "agents/odd.toml").write_text(text)

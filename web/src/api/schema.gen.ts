@@ -6378,7 +6378,7 @@ export interface components {
             /** Number */
             number: number;
             /** Order */
-            order: components["schemas"]["InspectRepository"] | components["schemas"]["Start"] | components["schemas"]["Send"] | components["schemas"]["Decide"] | components["schemas"]["Interrupt"] | components["schemas"]["Pause"] | components["schemas"]["Resume"] | components["schemas"]["Stop"] | components["schemas"]["Update"] | components["schemas"]["Merge"] | components["schemas"]["Abandon"] | components["schemas"]["Restore"] | components["schemas"]["Prepare"] | components["schemas"]["Rewind"] | components["schemas"]["Revert"] | components["schemas"]["Publish"] | components["schemas"]["Landed"] | components["schemas"]["Unpublish"] | components["schemas"]["Assign"] | components["schemas"]["Restart"] | components["schemas"]["Release"] | components["schemas"]["EnterPhase"] | components["schemas"]["ControlRuns"] | components["schemas"]["GrantTrust"] | components["schemas"]["ProposeProjectFile"] | components["schemas"]["ReadDefinitions"] | components["schemas"]["WriteDefinition"] | components["schemas"]["WatchFolder"] | components["schemas"]["WriteFolderFile"] | components["schemas"]["ReadChanges"] | components["schemas"]["ReadTerminal"] | components["schemas"]["ListFiles"] | components["schemas"]["ReadFile"] | components["schemas"]["MeasureWorktree"] | components["schemas"]["CleanWorktree"] | components["schemas"]["ListConversations"] | components["schemas"]["ReadDiff-Output"] | components["schemas"]["ReadPatches-Output"] | components["schemas"]["ReadSide-Output"] | components["schemas"]["KeepVersion"] | components["schemas"]["StartTests"] | components["schemas"]["Prove"] | components["schemas"]["Unsend"] | components["schemas"]["Configure"] | components["schemas"]["Suspend"] | components["schemas"]["Press"] | components["schemas"]["Errand"] | components["schemas"]["Action"] | components["schemas"]["CallOffAction"] | components["schemas"]["CheckServer"] | components["schemas"]["OpenShell"] | components["schemas"]["StopSide"];
+            order: components["schemas"]["InspectRepository"] | components["schemas"]["Start"] | components["schemas"]["Send"] | components["schemas"]["Decide"] | components["schemas"]["Interrupt"] | components["schemas"]["Pause"] | components["schemas"]["Resume"] | components["schemas"]["Stop"] | components["schemas"]["Update"] | components["schemas"]["Merge"] | components["schemas"]["Abandon"] | components["schemas"]["Restore"] | components["schemas"]["Prepare"] | components["schemas"]["Rewind"] | components["schemas"]["Revert"] | components["schemas"]["Publish"] | components["schemas"]["Landed"] | components["schemas"]["Unpublish"] | components["schemas"]["Assign"] | components["schemas"]["Restart"] | components["schemas"]["Release"] | components["schemas"]["EnterPhase"] | components["schemas"]["ControlRuns"] | components["schemas"]["GrantTrust"] | components["schemas"]["ProposeProjectFile"] | components["schemas"]["ReadDefinitions"] | components["schemas"]["WriteDefinition"] | components["schemas"]["WatchFolder"] | components["schemas"]["WriteFolderFile"] | components["schemas"]["ReadChanges"] | components["schemas"]["ReadTerminal"] | components["schemas"]["ListFiles"] | components["schemas"]["ReadFile"] | components["schemas"]["MeasureWorktree"] | components["schemas"]["CleanWorktree"] | components["schemas"]["ListConversations"] | components["schemas"]["ReadDiff-Output"] | components["schemas"]["ReadPatches-Output"] | components["schemas"]["ReadSide-Output"] | components["schemas"]["KeepVersion"] | components["schemas"]["StartTests"] | components["schemas"]["Prove"] | components["schemas"]["Unsend"] | components["schemas"]["Configure"] | components["schemas"]["Suspend"] | components["schemas"]["Press"] | components["schemas"]["Confirm"] | components["schemas"]["Errand"] | components["schemas"]["Action"] | components["schemas"]["CallOffAction"] | components["schemas"]["CheckServer"] | components["schemas"]["OpenShell"] | components["schemas"]["StopSide"];
             /** By */
             by: string | null;
             /** Correlation */
@@ -6472,6 +6472,17 @@ export interface components {
             model: string | null;
             /** Permissions */
             permissions: ("plan" | "ask" | "edits" | "all") | null;
+        };
+        /**
+         * Confirm
+         * @description It changes nothing. Like any order, it ends an attempt that its runner does not know.
+         */
+        Confirm: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "confirm";
         };
         /**
          * ConflictsLeft
@@ -8085,6 +8096,8 @@ export interface components {
             path: string;
             /** Base */
             base: string | null;
+            /** Moved From */
+            moved_from: string | null;
         };
         /** IntegrationConnection */
         IntegrationConnection: {
@@ -8353,6 +8366,17 @@ export interface components {
             columns: components["schemas"]["PaneColumn"][];
             /** Current */
             current: string;
+        };
+        /**
+         * LedgerLost
+         * @description The runner has begun a new one, and knows no attempt from before.
+         */
+        LedgerLost: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "ledger_lost";
         };
         /** LineCommentView */
         LineCommentView: {
@@ -10505,7 +10529,7 @@ export interface components {
             /** Attempt */
             attempt: string | null;
             /** Fact */
-            fact: components["schemas"]["CommandDone"] | components["schemas"]["CommandWaits"] | components["schemas"]["RepositoryInspected"] | components["schemas"]["WorktreeReady"] | components["schemas"]["PreparationFailed"] | components["schemas"]["Cautioned"] | components["schemas"]["RunsChanged"] | components["schemas"]["RunEnded"] | components["schemas"]["TrustAsked"] | components["schemas"]["TrustSettled"] | components["schemas"]["WorktreeMissing"] | components["schemas"]["WorktreeRemoved"] | components["schemas"]["AttemptEnded"] | components["schemas"]["SessionChanged"] | components["schemas"]["ServerChecked"] | components["schemas"]["ActionNoted"] | components["schemas"]["FilesListed"] | components["schemas"]["FileRead"] | components["schemas"]["WorktreeMeasured"] | components["schemas"]["DefinitionsRead"] | components["schemas"]["FolderSeen"] | components["schemas"]["FolderFileSeen"] | components["schemas"]["ConversationsListed"] | components["schemas"]["SideOpened"] | components["schemas"]["SideClosed"] | components["schemas"]["EntryAdded"] | components["schemas"]["OffersChanged"] | components["schemas"]["ChangesRead"] | components["schemas"]["DiffAnswered"] | components["schemas"]["Reverted"] | components["schemas"]["CheckpointTaken"] | components["schemas"]["FootprintChanged"] | components["schemas"]["Proved"] | components["schemas"]["ConflictsLeft"] | components["schemas"]["Published"] | components["schemas"]["ArtifactWritten"] | components["schemas"]["TerminalRead"];
+            fact: components["schemas"]["CommandDone"] | components["schemas"]["CommandWaits"] | components["schemas"]["RepositoryInspected"] | components["schemas"]["WorktreeReady"] | components["schemas"]["PreparationFailed"] | components["schemas"]["Cautioned"] | components["schemas"]["RunsChanged"] | components["schemas"]["RunEnded"] | components["schemas"]["TrustAsked"] | components["schemas"]["TrustSettled"] | components["schemas"]["WorktreeMissing"] | components["schemas"]["WorktreeRemoved"] | components["schemas"]["AttemptEnded"] | components["schemas"]["LedgerLost"] | components["schemas"]["SessionChanged"] | components["schemas"]["ServerChecked"] | components["schemas"]["ActionNoted"] | components["schemas"]["FilesListed"] | components["schemas"]["FileRead"] | components["schemas"]["WorktreeMeasured"] | components["schemas"]["DefinitionsRead"] | components["schemas"]["FolderSeen"] | components["schemas"]["FolderFileSeen"] | components["schemas"]["ConversationsListed"] | components["schemas"]["SideOpened"] | components["schemas"]["SideClosed"] | components["schemas"]["EntryAdded"] | components["schemas"]["OffersChanged"] | components["schemas"]["ChangesRead"] | components["schemas"]["DiffAnswered"] | components["schemas"]["Reverted"] | components["schemas"]["CheckpointTaken"] | components["schemas"]["FootprintChanged"] | components["schemas"]["Proved"] | components["schemas"]["ConflictsLeft"] | components["schemas"]["Published"] | components["schemas"]["ArtifactWritten"] | components["schemas"]["TerminalRead"];
             /** Correlation */
             correlation?: string;
         };
