@@ -15,7 +15,7 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     key = towline.add_ticket("Greet")
     quick = towline.add_agent("quick", "echo hi > greeting")
     slow = towline.add_agent("slow", "await go; printf 'hello\\nthere\\n' > greeting")
-    assert "Nothing was started" in towline.fails("race", key, "missing", quick)
+    assert 'no agent "missing"' in towline.fails("race", key, quick, "missing")
     towline.cli("race", key, quick, slow)
     towline.cli("wait", f"{key}@1")
     assert "Timed out" in towline.fails("wait", key, "--timeout", 0)

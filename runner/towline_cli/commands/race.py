@@ -45,19 +45,27 @@ def race(key: str, entrants: tuple[str, ...], as_json: bool, **options: object) 
 
 
 def _start(client: Client, key: str, entrants: list[Json]) -> list[Json]:
-    """The server hears of an agent that was just added here only some seconds later."""
-    progress, deadline = Progress(), time.monotonic() + _LISTING_SECONDS
-    while True:
-        try:
-            return list(client.post(ticket_path(key, "race"), entrants=entrants)["jobs"])
-        except Refusal as refusal:
-            if refusal.code != "agent_unavailable" or time.monotonic() > deadline:
-                raise
-            from towline_runner.agents.catalog import list_agents
+    try:
+        begun = client.post(ticket_path(key, "race"), entrants=entrants)
+    except Refusal as refusal:
+        if refusal.code != "agent_unavailable":
+            raise
+        _until_listed(client, {one["agent"] for one in entrants})
+        begun = client.post(ticket_path(key, "race"), entrants=entrants)
+    return list(begun["jobs"])
 
-            ready = {one.name for one in list_agents(client.home) if not one.problem}
-            if any(one["agent"] not in (None, *ready) for one in entrants):
-                raise
+
+def _until_listed(client: Client, named: set[str | None]) -> None:
+    """The server hears of an agent that was just added here only some seconds later."""
+    from towline_runner.agents.catalog import list_agents
+
+    ready = {one.name for one in list_agents(client.home) if not one.problem}
+    awaited = ready if None in named else ready & named
+    progress, deadline = Progress(), time.monotonic() + _LISTING_SECONDS
+    while time.monotonic() < deadline:
+        own = (one for one in client.get("runners") if one["id"] == client.runner)
+        if awaited <= {a["name"] for one in own for a in one["agents"] if not a["problem"]}:
+            return
         progress.pause()
 
 
