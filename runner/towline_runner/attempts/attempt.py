@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from towline.protocol import reports
 from towline.protocol.base import Failure
@@ -21,7 +20,6 @@ from towline_runner.gates.arming import arm_gates
 from towline_runner.git.changes import read_changes
 from towline_runner.git.cli import Git
 from towline_runner.git.layout import open_repository
-from towline_runner.git.moving import follow_repository
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.unfinished import unfinished_kind
 from towline_runner.git.worktree import Worktree, worktree_exists
@@ -217,22 +215,6 @@ class Attempt:
         if self.preparation.is_ready:
             self.session.use_worktree(worktree)
         self.report_worktree()
-
-    async def follow_repository(self, place: Path) -> None:
-        record, session = self.record, self.session
-        async with self.in_worktree:
-            worktree = record.worktree and await asyncio.to_thread(
-                follow_repository, record.worktree, place
-            )
-            if worktree and worktree.repository != place:
-                return
-            with self.shop.ledger.transaction():
-                record.start.repository = session.record.start.repository = str(place)
-                record.worktree = worktree
-                self.save()
-                session.use_worktree(session.record.worktree and worktree)
-                if worktree and not record.ended and worktree_exists(worktree):
-                    self.report_worktree()
 
     def report_worktree(self) -> None:
         path, branch, base = str(self.worktree.path), self.worktree.branch, self.worktree.base

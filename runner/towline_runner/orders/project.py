@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from towline.protocol.commands import InspectRepository
@@ -10,11 +9,10 @@ from towline.protocol.definitions import ReadDefinitions, WriteDefinition
 from towline.protocol.reports import RepositoryInspected
 from towline.protocol.runs import ControlRuns, Prepare
 from towline.protocol.trust import GrantTrust, ProposeProjectFile
-from towline_runner.attempts.records import AttemptRecord
+from towline_runner.attempts.moving import move_attempts
 from towline_runner.errors import Refusal
 from towline_runner.orders.definitions import read_files
 from towline_runner.orders.handlers import Conclusion, Given, Handlers
-from towline_runner.project.repositories import carry_owed_fetches
 
 handlers = Handlers()
 
@@ -25,7 +23,9 @@ async def inspect(given: Given, order: InspectRepository) -> Conclusion:
         raise Refusal("owner_only", "Only a machine's owner may add a repository on it.")
     facts = await given.repositories.inspect(order)
     if order.moved_from and order.moved_from != facts.path:
-        await _follow(given, Path(order.moved_from), Path(facts.path))
+        await move_attempts(
+            given.shop, given.find_attempt, Path(order.moved_from), Path(facts.path)
+        )
     report_files = await read_files(given.shop, facts.path, facts.base)
 
     def conclude() -> None:
@@ -33,15 +33,6 @@ async def inspect(given: Given, order: InspectRepository) -> Conclusion:
         report_files()
 
     return conclude
-
-
-async def _follow(given: Given, old: Path, new: Path) -> None:
-    """Attempts that have ended follow too, for Restore and Revert."""
-    ledger = given.shop.ledger
-    records = chain(ledger.live(AttemptRecord), ledger.past(AttemptRecord))
-    for attempt in [one.id for one in records if Path(one.start.repository) == old]:
-        await given.find_attempt(attempt).follow_repository(new)
-    carry_owed_fetches(given.shop, old, new)
 
 
 @handlers.of(ReadDefinitions)

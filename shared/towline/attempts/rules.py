@@ -23,6 +23,7 @@ _REFUSALS: dict[str, tuple[Topic, str, list[Choice]]] = {
     "checks_failed": ("failure", "It fails its tests once merged", [HAVE_IT_MENDED]),
     "branch_conflict": ("conflict", "It conflicts with what someone pushed", [HAND_TO_AGENT]),
     "secret_in_changes": ("failure", "Its changes hold a secret", []),
+    "unknown_attempt": ("failure", "Its runner no longer knows it", []),
     "setup_failed": ("setup", "Its worktree is not set up", [SET_UP_AGAIN, GO_ON_WITHOUT]),
     "submodule_missing": ("setup", "A submodule is missing", [SET_UP_AGAIN, GO_ON_WITHOUT]),
 }
