@@ -245,7 +245,7 @@ def test_in_a_folder_that_is_not_allowed_work_can_only_be_ended(machine):
         served = {kind for kind in kinds if await machine.refusal(kind) not in refused}
         assert served == {
             *("stop", "stop_side", "pause", "suspend", "interrupt", "unsend", "release"),
-            "call_off_action",
+            *("call_off_action", "confirm"),
             # For an agent that is still running.
             *("decide", "press", "read_terminal"),
             # These name no repository, or are refused for another cause first.
@@ -392,7 +392,8 @@ def test_every_text_in_an_order_is_vetted_or_known_to_reach_no_path_and_no_optio
         "only compared or looked up": """
             id request agent fallback_agent supported_agents persona name server tool rules project
             only_versions replaces secrets arguments correlation by""",
-        "checked against runner.toml or the worktree": "repository path folder trusted_in",
+        "checked against runner.toml or the worktree": """
+            repository path folder trusted_in moved_from""",
         "given to git on its input, or as a variable": "start_from ticket",
     }
     known = {name for names in accounted_for.values() for name in names.split()}

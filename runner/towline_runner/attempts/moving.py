@@ -8,6 +8,7 @@ from pathlib import Path
 from towline.protocol.reports import WorktreeMissing
 from towline_runner.attempts.attempt import Attempt
 from towline_runner.attempts.records import AttemptRecord
+from towline_runner.git.layout import is_repository
 from towline_runner.git.moving import follow_repository
 from towline_runner.git.worktree import worktree_exists
 from towline_runner.project.repositories import carry_owed_fetches
@@ -17,6 +18,8 @@ from towline_runner.workshop.shop import Workshop
 async def move_attempts(
     shop: Workshop, find: Callable[[str], Attempt], old: Path, new: Path
 ) -> None:
+    if is_repository(old) and not shop.grants().allows(old):
+        return  # Git would have to look into it.
     carry_owed_fetches(shop, old, new)
     records = chain(shop.ledger.live(AttemptRecord), shop.ledger.past(AttemptRecord))
     for attempt in map(find, [one.id for one in records if Path(one.start.repository) == old]):
