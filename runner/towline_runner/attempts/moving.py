@@ -18,7 +18,7 @@ from towline_runner.workshop.shop import Workshop
 async def move_attempts(
     shop: Workshop, find: Callable[[str], Attempt], old: Path, new: Path
 ) -> None:
-    if is_repository(old) and not shop.grants().allows(old):
+    if is_repository(old) and not shop.grants().allows(old.resolve()):
         return  # Git would have to look into it.
     carry_owed_fetches(shop, old, new)
     records = chain(shop.ledger.live(AttemptRecord), shop.ledger.past(AttemptRecord))
