@@ -151,7 +151,8 @@ def create_settings(home: Home) -> None:
 
 def allow_repository(home: Home, repository: Path) -> None:
     with _editing(home, "repositories") as (settings, repositories):
-        if not settings.allows(repository):
+        # Also if a link to it is listed, such as one left at its old place, since that may go.
+        if repository not in map(expand, settings.repositories):
             repositories.append(str(repository))
 
 
