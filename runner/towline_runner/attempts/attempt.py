@@ -214,8 +214,11 @@ class Attempt:
         self.save()
         if self.preparation.is_ready:
             self.session.use_worktree(worktree)
-        path = str(worktree.path)
-        self.report(reports.WorktreeReady(path=path, branch=worktree.branch, base=worktree.base))
+        self.report_worktree()
+
+    def report_worktree(self) -> None:
+        path, branch, base = str(self.worktree.path), self.worktree.branch, self.worktree.base
+        self.report(reports.WorktreeReady(path=path, branch=branch, base=base))
 
     async def usable_worktree(self) -> Worktree:
         if self.record.ended:

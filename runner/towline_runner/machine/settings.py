@@ -10,6 +10,7 @@ from typing import Annotated, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from towline.protocol.base import Model, Permissions
+from towline.protocol.faults import fault_in
 from towline.protocol.presence import is_shared
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand, write_private
@@ -127,7 +128,7 @@ def read_toml(path: Path, model: type[M], code: str) -> M:
     try:
         return model.model_validate(_parsed(path.read_text(encoding="utf-8-sig")))
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        causes = (fault_in(e, ".".join(map(str, e["loc"])) or "It") for e in error.errors())
         raise Refusal(code, f"{path} is not valid: {'; '.join(causes)}") from error
     except (ValueError, OSError) as error:
         raise Refusal(code, f"{path} cannot be read: {error}") from error
@@ -150,7 +151,8 @@ def create_settings(home: Home) -> None:
 
 def allow_repository(home: Home, repository: Path) -> None:
     with _editing(home, "repositories") as (settings, repositories):
-        if not settings.allows(repository):
+        # Also if a link to it is listed, such as one left at its old place, since that may go.
+        if repository not in map(expand, settings.repositories):
             repositories.append(str(repository))
 
 

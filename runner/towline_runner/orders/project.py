@@ -9,6 +9,7 @@ from towline.protocol.definitions import ReadDefinitions, WriteDefinition
 from towline.protocol.reports import RepositoryInspected
 from towline.protocol.runs import ControlRuns, Prepare
 from towline.protocol.trust import GrantTrust, ProposeProjectFile
+from towline_runner.attempts.moving import move_attempts
 from towline_runner.errors import Refusal
 from towline_runner.orders.definitions import read_files
 from towline_runner.orders.handlers import Conclusion, Given, Handlers
@@ -21,6 +22,10 @@ async def inspect(given: Given, order: InspectRepository) -> Conclusion:
     if not given.by_owner:
         raise Refusal("owner_only", "Only a machine's owner may add a repository on it.")
     facts = await given.repositories.inspect(order)
+    if order.moved_from and order.moved_from != facts.path:
+        await move_attempts(
+            given.shop, given.find_attempt, Path(order.moved_from), Path(facts.path)
+        )
     report_files = await read_files(given.shop, facts.path, facts.base)
 
     def conclude() -> None:
