@@ -100,7 +100,7 @@ def test_a_team_arrives_equal_and_its_importer_is_still_signed_in_as_its_owner(
 
     towline(owner, "export", again := tmp_path / "again.gz")
     missing = set(lines_in(source.file)[1:-1]) - set(lines_in(again))
-    assert {json.loads(line)["kind"] for line in missing} <= {"tally", "index_stamp"}
+    assert {json.loads(line)["kind"] for line in missing} <= {"tally", "stamps_newest"}
 
 
 def test_timers_and_waiting_runs_go_on_at_the_other_end(source, owner):

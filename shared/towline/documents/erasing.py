@@ -4,12 +4,12 @@ from towline.accounts.audit import audit
 from towline.accounts.users import acting_user
 from towline.documents.comments import DocumentComment
 from towline.documents.content import blobs_of
+from towline.documents.index import words_ref
 from towline.documents.news import ErasureDue
 from towline.documents.providers import provider_of
 from towline.documents.recent import unlist
 from towline.documents.records import Document, links_of
 from towline.documents.revisions import bases_of, find_revision, versions_of
-from towline.documents.search import words_ref
 from towline.documents.sheets.records import Charts
 from towline.documents.sheets.steps import SheetStep
 from towline.errors import WrongState

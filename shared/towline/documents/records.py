@@ -8,10 +8,13 @@ from towline.protocol.base import Model
 from towline.protocol.documents import DocumentKind
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
+from towline.store.stamps import Stamps
+from towline.store.transaction import Tracked, Transaction
 
 MAX_DOCUMENTS = 5000
 """Of one project, deleted ones included."""
 WITHHELD_TITLE = "(It holds text from outside the team, and is kept from you.)"
+STAMPS = Stamps("documents")
 
 
 class Stored(Model):
@@ -35,7 +38,7 @@ class Place(Model):
     cells: str = ""
 
 
-class Document(Record):
+class Document(Tracked):
     kind = "document"
 
     project: str
@@ -75,6 +78,9 @@ class Document(Record):
     @property
     def title_for_agents(self) -> str:
         return WITHHELD_TITLE if self.from_outside else self.title
+
+    def on_change(self, tx: Transaction) -> None:
+        STAMPS.renew(tx, self.project, self.number)
 
     def is_in(self, project: str) -> bool:
         return project in (self.project, *(link.partition("-")[0] for link in self.links))

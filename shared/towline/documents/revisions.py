@@ -1,6 +1,6 @@
 """Every change of content is a revision. Those of one spell of typing count as one version."""
 
-from towline.documents import comments, search
+from towline.documents import comments, index
 from towline.documents.content import keep, load
 from towline.documents.news import Change, DocumentChanged
 from towline.documents.recent import mark_changed
@@ -81,7 +81,7 @@ def revise(
     if document.revision and stored.digest == document.content.digest:
         return
     comments.follow_anchors(tx, document, content)
-    search.index(tx, document, content)
+    index.keep_words(tx, document, content)
     typed_since = _go_on_with_spell(tx, document, stored) if is_typing else None
     document.content, document.revision = stored, document.revision + 1
     document.from_outside |= from_outside

@@ -16,6 +16,13 @@ from towline.store.tasks import Event, News, Task
 INLINE_TEXT_BYTES = 16 * 1024
 
 
+class Tracked(Record):
+    """One that many use cases change, and of which something else must hear each time."""
+
+    def on_change(self, tx: "Transaction") -> None:
+        raise TypeError(f"{type(self).__name__} must say what follows its change")
+
+
 @dataclass(slots=True)
 class _Slot:
     stored: Row | None = None
@@ -62,6 +69,8 @@ class Transaction(Reader):
             record.version = max(record.version, slot.stored.version if slot.stored else 0) + 1
             self._advanced[id(record)] = record
         slot.record, slot.changed = record, True
+        if isinstance(record, Tracked):
+            record.on_change(self)
 
     def append(self, record: Record) -> None:
         """Store a record whose key alone decides its content. It may land even if this fails."""
@@ -73,6 +82,8 @@ class Transaction(Reader):
         """Delete a record that this transaction has read or put."""
         slot = self._slots[record.ref.under(self.team)]
         slot.record, slot.changed = None, True
+        if isinstance(record, Tracked):
+            record.on_change(self)
 
     def bring(self, records: Iterable[Record], *, yielding: Container[str]) -> None:
         """Store records from elsewhere as they are. Those of some kinds give way to stored ones."""

@@ -4,8 +4,9 @@ from towline.projects.records import find_project
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
 from towline.tickets.index import digests_of
+from towline.tickets.ranking import Match
 from towline.tickets.records import CLOSED_STAGES, find_tickets
-from towline.tickets.search import Filter, Match, matching, oldest_first
+from towline.tickets.search import Filter, matching, oldest_first
 from towline.views import View
 
 MAX_NODES = 300

@@ -1,24 +1,22 @@
 """Finds tickets by their words and properties, in one project or in all."""
 
-import heapq
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
-from typing import Annotated, Literal, NamedTuple
+from itertools import islice
+from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from towline.projects.records import PROJECTS, find_project
+from towline.projects.records import find_project
 from towline.store.reader import Reader, Records
 from towline.store.records import sortable
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
 from towline.tickets.details import find_assignee
 from towline.tickets.digests import Digest, fold
-from towline.tickets.index import digests_of
+from towline.tickets.index import digests_of, digests_of_all
+from towline.tickets.ranking import Match, Order, first_keys
 from towline.tickets.records import (
-    CLOSED_STAGES,
-    PRIORITIES,
     Priority,
     Shelf,
     Stage,
@@ -34,8 +32,6 @@ _EXCERPT_CHARACTERS = 160
 _PAGE_TICKETS = 1000
 _PAGE_BODY_BYTES = 2 * 1024 * 1024
 _MOST_LABELS = 1000
-
-Order = Literal["best", "rank", "priority", "newest", "updated"]
 
 
 class Filter(Input):
@@ -78,14 +74,9 @@ class LabelView(View):
     count: int
 
 
-class Match(NamedTuple):
-    digest: Digest
-    rows: set[int]
-
-
 def search_tickets(store: Store, search: Search, also: Collection[Shelf] = ()) -> Hits:
-    projects = [find_project(store, search.project)] if search.project else store.each(PROJECTS)
-    digests = chain.from_iterable(digests_of(store, project.key) for project in projects)
+    project = search.project and find_project(store, search.project).key
+    digests = digests_of(store, project) if project else digests_of_all(store)
     found, words = list(matching(store, digests, search, also)), fold(search.q).split()
     start, total = int(search.after or 0), sum(len(match.rows) for match in found)
     end = start + search.limit
@@ -137,13 +128,6 @@ def oldest_first(
     return page, sortable(digest.numbers[row])
 
 
-def first_keys(
-    found: Iterable[Match], count: int, order: Order, words: Collection[str] = ()
-) -> list[str]:
-    standings = chain.from_iterable(_standings(match, order, words) for match in found)
-    return [f"{one[-1]}-{-int(one[-2])}" for one in heapq.nsmallest(count, standings)]
-
-
 def page_of_tickets(
     store: Store, project: str, wanted: Filter, after: str | None
 ) -> Records[Ticket]:
@@ -171,32 +155,6 @@ def list_labels(store: Store, key: str) -> list[LabelView]:
             used[label.casefold()] += count
     counts = used.most_common(_MOST_LABELS)
     return [LabelView(name=spellings[label], count=count) for label, count in counts]
-
-
-def _standings(match: Match, order: Order, words: Collection[str]) -> list[tuple[float | str, ...]]:
-    """What its tickets sort by. Each ends with the ticket's number, negated, and its project."""
-    (digest, rows), project = match, match.digest.project
-    numbers, updated_at = digest.numbers, digest.updated_at
-    if order == "newest":
-        return [(-numbers[row], project) for row in rows]
-    if order == "updated":
-        return [(-updated_at[row], -numbers[row], project) for row in rows]
-    if order == "rank":
-        return [(digest.place(row), -numbers[row], project) for row in rows]
-    if order == "priority":
-        urgency = list(map(PRIORITIES.index, digest.priorities))
-        return [(urgency[row], digest.place(row), -numbers[row], project) for row in rows]
-    # One number says whether it is not the one named, lacks words in its title, and is closed.
-    demerits = [0] * len(numbers)
-    for row in rows & digest.marked("stage", *CLOSED_STAGES):
-        demerits[row] = 1
-    for word in words:
-        for row in digest.title_words.holding(word, rows):
-            demerits[row] -= 2
-    named = "-".join(words).upper().removeprefix(f"{project}-")
-    if named.isascii() and named.isdecimal() and named[0] != "0" and int(named) in numbers:
-        demerits[numbers.index(int(named))] -= 2 * len(words) + 2
-    return [(demerits[row], -updated_at[row], -numbers[row], project) for row in rows]
 
 
 def _excerpt(ticket: Ticket, words: list[str]) -> str:

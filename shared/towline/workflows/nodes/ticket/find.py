@@ -4,7 +4,8 @@ from pydantic import Field
 
 from towline.projects.records import find_project
 from towline.tickets.index import digests_of
-from towline.tickets.search import Filter, Match, first_keys, matching
+from towline.tickets.ranking import Match, first_keys
+from towline.tickets.search import Filter, matching
 from towline.views import View
 from towline.workflows.durations import Duration
 from towline.workflows.kinds import Config, Kind, ProjectKey

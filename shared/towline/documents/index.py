@@ -1,0 +1,129 @@
+"""What a search needs of each document. A process keeps it, and reads only what has changed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from sys import getsizeof
+from typing import NamedTuple, Self
+
+from towline.documents.kinds import kind_called
+from towline.documents.library import library_of
+from towline.documents.recent import age_of
+from towline.documents.records import STAMPS, Document, documents_of
+from towline.store.cache import Cache
+from towline.store.reader import Reader
+from towline.store.records import Partition, Record, Ref, sortable
+from towline.store.stamps import stamps_up_to
+from towline.store.store import Store
+from towline.store.transaction import Transaction
+from towline.tickets.digests import fold
+
+_WORDS_BYTES = 300_000
+_WORDS_READ_AT_ONCE = 100
+_CACHED_WORDS_BYTES, _CACHED_ENTRIES_BYTES = 32 * 1024 * 1024, 16 * 1024 * 1024
+_BYTES_AN_ENTRY = 700
+
+
+class Words(Record):
+    """Apart from the document, so that a search reads no blob and a list reads no words."""
+
+    kind = "document_words"
+
+    project: str
+    number: int
+    words: str
+
+    @property
+    def ref(self) -> Ref["Words"]:
+        return words_ref(self.project, self.number)
+
+
+class Entry(NamedTuple):
+    """They sort with the last changed first."""
+
+    age: tuple[float, int]
+    project: str
+    number: int
+    deleted: bool
+    name: str
+    """Its key, title and location, folded."""
+    edition: str
+    """Of its content."""
+
+    @classmethod
+    def of(cls, one: Document) -> Self:
+        name = fold(f"{one.key} {one.title} {one.location}")
+        edition = f"{one.revision} {one.content.digest}"
+        return cls(age_of(one), one.project, one.number, one.deleted, name, edition)
+
+    @property
+    def document(self) -> Ref[Document]:
+        return documents_of(self.project)[sortable(self.number)]
+
+
+_words = Cache[str](_CACHED_WORDS_BYTES)
+_entries = Cache[tuple[Entry, ...]](_CACHED_ENTRIES_BYTES)
+"""One for each number, or none for that of an erased document."""
+
+
+def words_ref(project: str, number: int) -> Ref[Words]:
+    return Partition(Words, project)[sortable(number)]
+
+
+def keep_words(tx: Transaction, document: Document, content: bytes) -> None:
+    each_once = dict.fromkeys(re.findall(r"\w+", fold(kind_called(document.type).text(content))))
+    words = " ".join(each_once).encode()[:_WORDS_BYTES].decode(errors="ignore")
+    fresh = Words(project=document.project, number=document.number, words=words)
+    if (known := tx.get(fresh.ref)) is None or known.words != words:
+        tx.put(fresh)
+
+
+def entries_of(reader: Store, project: str) -> list[Entry]:
+    """Deleted ones too, in no set order. To a transaction, its own new one would look erased."""
+    last = library_of(reader, project).last_number
+    stamps = stamps_up_to(reader, STAMPS.newest(reader, project), last)
+    entries, unknown = list[Entry](), list[int]()
+    for number in range(1, last + 1):
+        known = _entries.get(_name(reader, project, number), stamps.get(number, ""))
+        if known is None:
+            unknown.append(number)
+        else:
+            entries += known
+    documents = reader.get_many(documents_of(project)[sortable(number)] for number in unknown)
+    fresh = {one.number: (Entry.of(one),) for one in documents}
+    for number in unknown:
+        entries += (found := fresh.get(number, ()))
+        _entries.put(_name(reader, project, number), stamps.get(number, ""), found, _BYTES_AN_ENTRY)
+    return entries
+
+
+def holding(reader: Reader, entries: Iterable[Entry], words: list[str]) -> Iterator[Entry]:
+    """First those with the words in their name. Texts are looked at only as the caller goes on."""
+    others = list[tuple[Entry, list[str]]]()
+    for one in entries:
+        if missing := [word for word in words if word not in one.name]:
+            others.append((one, missing))
+        else:
+            yield one
+    for start in range(0, len(others), _WORDS_READ_AT_ONCE):
+        some = others[start : start + _WORDS_READ_AT_ONCE]
+        texts = _words_of(reader, [one for one, _ in some])
+        for (one, missing), text in zip(some, texts, strict=True):
+            if all(word in text for word in missing):
+                yield one
+
+
+def _words_of(reader: Reader, entries: list[Entry]) -> list[str]:
+    """They are read after their document, so none is older than its edition."""
+    known = {
+        one: _words.get(_name(reader, one.project, one.number), one.edition) for one in entries
+    }
+    unknown = {words_ref(one.project, one.number): one for one in entries if known[one] is None}
+    for row in reader.get_many(unknown):
+        known[one := unknown[row.ref]] = row.words
+        name = _name(reader, one.project, one.number)
+        _words.put(name, one.edition, row.words, getsizeof(row.words))
+    return [known[one] or "" for one in entries]
+
+
+def _name(reader: Reader, project: str, number: int) -> str:
+    return f"{reader.team}/{project}/{number}"
