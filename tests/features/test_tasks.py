@@ -110,5 +110,5 @@ def test_only_the_logging_of_an_event_may_wait_for_the_next_sync(
     plane.tick()
     team.started(status="idle")
     plane.tick()
-    assert unsynced == {"task", "event", "tickets_event"}
+    assert unsynced == {"task", "event", "tickets_event", "listed_event"}
     assert {"ticket", "command"} <= synced

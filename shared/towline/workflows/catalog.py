@@ -89,6 +89,16 @@ def enabled_in(
                 yield workflow, document_of(reader, workflow)
 
 
+def listening_in(
+    reader: Reader, project: str | None, event: str
+) -> Iterator[tuple[Workflow, Document]]:
+    """Of `enabled_in`. Each event asks, so no record is made of a built-in one that ignores it."""
+    stored = {one.name: one for one in reader.each(workflows_of(project)) if not one.removed}
+    for workflow in ({one.name: one for one in _untouched(project, event)} | stored).values():
+        if workflow.enabled and (document := document_of(reader, workflow)).listening_for(event):
+            yield workflow, document
+
+
 def split_id(reader: Reader, workflow_id: str) -> tuple[str | None, str]:
     project, _, name = workflow_id.strip().rpartition(".")
     return find_project(reader, project).key if project else None, name.lower()
@@ -112,7 +122,8 @@ def _is_there(workflow: Workflow, proposed_too: bool) -> bool:
     return not workflow.removed or (proposed_too and workflow.proposal is not None)
 
 
-def _untouched(project: str | None) -> Iterator[Workflow]:
+def _untouched(project: str | None, hearing: str = "") -> Iterator[Workflow]:
     for name, one in built_ins().items():
-        if (one.habit.scope == "project") == bool(project):
+        is_there = (one.habit.scope == "project") == bool(project)
+        if is_there and (not hearing or one.document.listening_for(hearing)):
             yield Workflow(name=name, project=project, enabled=one.habit.enabled)

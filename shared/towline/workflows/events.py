@@ -1,5 +1,7 @@
 """Every event that users see, and the log of them."""
 
+from itertools import islice
+
 from pydantic import JsonValue
 
 from towline.attempts import news as attempts
@@ -17,13 +19,14 @@ from towline.review.submissions import Reviewed
 from towline.runners import disks
 from towline.runners.presence import RunnerChanged
 from towline.runs.records import RunFinished
-from towline.store.reader import Reader, Records
-from towline.store.records import DAY, Partition, Personal, Record, Ref
+from towline.store.reader import Reader
+from towline.store.records import DAY, Partition, Personal, Ref
 from towline.store.tasks import News
 from towline.store.transaction import Transaction
 from towline.tickets import news as tickets
 from towline.tickets.records import find_ticket
 from towline.views import Page, View
+from towline.workflows.event_lists import ids_of, list_event
 from towline.workflows.runs import Run, RunFailed
 
 NEWS: list[type[News]] = [
@@ -62,7 +65,6 @@ NEWS: list[type[News]] = [
 KEPT_DAYS = 30
 _SUMMARY_CHARACTERS = 300
 _PAGE_EVENTS = 50
-_SEARCHED_FOR_A_PAGE = 1000
 
 
 class LoggedEvent(Personal):
@@ -79,19 +81,6 @@ class LoggedEvent(Personal):
 
 
 LOG = Partition(LoggedEvent, "all")
-
-
-class TicketsEvent(Record):
-    """Finds a ticket's few events among the team's many."""
-
-    kind = "tickets_event"
-
-    ticket: str
-    event: str
-
-    @property
-    def ref(self) -> Ref["TicketsEvent"]:
-        return Partition(TicketsEvent, self.ticket)[self.event]
 
 
 class EventView(View):
@@ -130,8 +119,7 @@ def log_event(tx: Transaction, news: News) -> LoggedEvent | None:
         only_for=_only_for(tx, news),
     )
     tx.put(logged)
-    if news.ticket:
-        tx.append(TicketsEvent(ticket=news.ticket, event=news.id, expires_at=logged.expires_at))
+    list_event(tx, news, logged.expires_at)
     return logged
 
 
@@ -154,22 +142,21 @@ def describe_event(logged: LoggedEvent) -> EventView:
 def read_events(
     reader: Reader, after: str | None, *, event: str = "", project: str = "", ticket: str = ""
 ) -> Page[EventView]:
-    """Newest first. With a filter, a page may be short or empty although more follow."""
-    limit = _SEARCHED_FOR_A_PAGE if event or project else _PAGE_EVENTS
-    if ticket:
-        its = Partition(TicketsEvent, ticket.upper())
-        listed = reader.page(its, limit=limit, after=after, descending=True)
-        events = reader.get_many(LOG[one.event] for one in listed.items)
-        page = Records(sorted(events, key=lambda one: one.id, reverse=True), listed.next)
-    else:
-        page = reader.page(LOG, limit=limit, after=after, descending=True)
-    found = [
-        describe_event(one)
-        for one in page.items
-        if str(one.facts["event"]).startswith(event.lower())
-        and project.upper() in ("", one.facts["project"])
-    ]
-    is_cut = len(found) > _PAGE_EVENTS
+    """Newest first. A page may be short or empty although more follow."""
+    event, project, ticket = event.lower(), project.upper(), ticket.upper()
+    if not (event or project or ticket):
+        page = reader.page(LOG, limit=_PAGE_EVENTS, after=after, descending=True)
+        return Page(items=list(map(describe_event, page.items)), next=page.next)
+    names = [one.name for one in NEWS if one.name.startswith(event)] if event else None
+    ids = list(
+        islice(ids_of(reader, names, project, ticket, after, _PAGE_EVENTS), _PAGE_EVENTS + 1)
+    )
+    found = reader.get_many(LOG[one] for one in ids[:_PAGE_EVENTS])
     return Page(
-        items=found[:_PAGE_EVENTS], next=found[_PAGE_EVENTS - 1].id if is_cut else page.next
+        items=[
+            describe_event(one)
+            for one in sorted(found, key=lambda one: one.id, reverse=True)
+            if str(one.facts["event"]).startswith(event)
+        ],
+        next=ids[-2] if len(ids) > _PAGE_EVENTS else None,
     )

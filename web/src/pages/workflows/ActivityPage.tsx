@@ -34,7 +34,7 @@ export function ActivityPage() {
   const { read, items } = usePages(
     ["events", filter],
     (after) => answer(api.GET("/api/events", { params: { query: { ...filter, after } } })),
-    // A filtered page is a search through many events.
+    // A filtered page may take a read for each name that it covers.
     isFiltered ? false : RUNS_REREAD_MS,
   );
   const change = (name: string) => (value: string) => {
