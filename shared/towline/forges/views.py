@@ -1,11 +1,13 @@
 """Listing the team's forges, and changing what needs no call to them."""
 
+from collections.abc import Iterable
+
 from pydantic import Field
 
 from towline.accounts.audit import audit
 from towline.forges.connections import CONNECTIONS, Connection, path_on
 from towline.inbox.items import close_item
-from towline.projects.records import PROJECTS
+from towline.projects.records import PROJECTS, Project
 from towline.protocol.forges import ForgeKind
 from towline.store.reader import Reader
 from towline.store.tasks import News
@@ -43,12 +45,18 @@ class ForgeSettings(Input):
 
 
 def describe_forge(reader: Reader, connection: Connection) -> ForgeView:
-    keys = [project.key for project in reader.each(PROJECTS) if path_on(connection, project)]
-    return ForgeView(**dict(connection), kind=connection.forge, projects=keys)
+    return _describe(connection, reader.each(PROJECTS))
 
 
 def list_forges(reader: Reader) -> list[ForgeView]:
-    return [describe_forge(reader, one) for one in reader.each(CONNECTIONS)]
+    connections = list(reader.each(CONNECTIONS))
+    projects = list(reader.each(PROJECTS)) if connections else []
+    return [_describe(one, projects) for one in connections]
+
+
+def _describe(connection: Connection, projects: Iterable[Project]) -> ForgeView:
+    keys = [project.key for project in projects if path_on(connection, project)]
+    return ForgeView(**dict(connection), kind=connection.forge, projects=keys)
 
 
 def find_connection(reader: Reader, host: str) -> Connection:

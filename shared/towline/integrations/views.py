@@ -9,13 +9,12 @@ from towline.extensions.registry import installed, load
 from towline.integrations.chats.interface import Chat
 from towline.integrations.chats.records import lines_of
 from towline.notifications.channels import channels_of
-from towline.projects.records import PROJECTS
 from towline.store.reader import Reader
 from towline.tools.integrations import tools_of
 from towline.views import View
 from towline.workflows.document import Document
 from towline.workflows.operations import kinds_of
-from towline.workflows.records import workflows_of
+from towline.workflows.records import namesakes_of, workflows_of
 
 
 class FormField(View):
@@ -90,7 +89,9 @@ def describe_integration(reader: Reader, name: str) -> IntegrationView:
             _reach(reader, connection),
         )
     if view.project_fields is not None:
-        found = reader.get_many(workflows_of(one.key)[name] for one in reader.each(PROJECTS))
+        found = reader.get_many(
+            workflows_of(one.project)[name] for one in reader.each(namesakes_of(name))
+        )
         view.projects = sorted(one.project for one in found if one.project and not one.removed)
     return view
 

@@ -47,6 +47,19 @@ class Workflow(Personal):
         return workflows_of(self.project)[self.name]
 
 
+class Namesake(Record):
+    """Finds the projects that have a workflow of some name, other than a built-in one."""
+
+    kind = "workflow_namesake"
+
+    name: str
+    project: str
+
+    @property
+    def ref(self) -> Ref["Namesake"]:
+        return namesakes_of(self.name)[self.project]
+
+
 class Revision(Record):
     kind = "workflow_revision"
 
@@ -76,6 +89,10 @@ class Graph(Record):
 
 def workflows_of(project: str | None) -> Partition[Workflow]:
     return Partition(Workflow, project or "team")
+
+
+def namesakes_of(name: str) -> Partition[Namesake]:
+    return Partition(Namesake, name)
 
 
 def history_of(workflow: str) -> Partition[Revision]:
