@@ -262,6 +262,7 @@ def workflows(do):
     item = next(one for one in do.team.inbox() if "Go on?" in one["title"])
     do(f"POST inbox/{item['id']}/answer", choice=item["choices"][0]["id"], undoable=True)
     do(f"POST inbox/{item['id']}/undo")
+    do.read(f"inbox/{item['id']}")
     do(f"POST {run}/cancel")
     install(do.team, "fails", fail=node("flow.fail", message="No"))
     failed = do("POST workflows/APP.fails/runs")["id"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import ClassVar, Literal, Self
 
+from towline.errors import NotFound
 from towline.projects.records import is_a_pms
 from towline.protocol.base import Model
 from towline.protocol.reports import TextFormat
@@ -258,6 +259,12 @@ def list_items(reader: Reader, after: str | None) -> Page[ItemView]:
     access = Access(reader)
     shown = (item for item in page.items if item.request.is_shown_to(access))
     return Page(items=[describe_item(item, access) for item in shown], next=page.next)
+
+
+def read_item(reader: Reader, item_id: str) -> ItemView:
+    if found := still_open(reader, Access(reader), [item_id]):
+        return found[0]
+    raise NotFound("That item is not in the Inbox.")
 
 
 def still_open(reader: Reader, access: Access, item_ids: Iterable[str]) -> list[ItemView]:

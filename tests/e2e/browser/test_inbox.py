@@ -11,6 +11,7 @@ from tests.e2e.browser.steps import button, confirm, row
 from tests.support.frames import install_stand_in
 from tests.support.postbox import Postbox
 from tests.support.waiting import until
+from tests.support.workflows import install, node
 
 pytestmark = pytest.mark.laptop_only
 
@@ -136,3 +137,23 @@ def test_notifications_are_set_up_and_a_push_is_shown(towline, new_page, expecte
     towline.down()
     page.reload()
     expect(page.get_by_role("heading")).to_have_text("Towline cannot be reached")
+
+
+def test_a_long_inbox_is_read_whole_only_on_its_own_page(towline, new_page):
+    install(towline.api, "ask", ask=node("inbox.ask", question="Ship it?"))
+    oldest = towline.post("workflows/APP.ask/runs")["id"]
+    until(lambda: towline.get("inbox")["items"])
+    each = node("flow.each", {"item": "tell"}, items=list(range(200)))
+    install(towline.api, "tell", each=each, tell=node("inbox.tell", "each", title="News"))
+    told = towline.post("workflows/APP.tell/runs")["id"]
+    until(lambda: towline.get(f"workflow-runs/{told}")["state"] == "done")
+
+    page, later_pages = new_page(), []
+    page.on("request", lambda sent: "inbox?after=" in sent.url and later_pages.append(sent.url))
+    signed_in(page, towline).goto(f"{towline.url}/runs/{oldest}")
+    expect(page.get_by_role("article").get_by_role("button").first).to_be_visible()
+    badge = page.get_by_role("link", name="Inbox 99+")
+    expect(badge).to_be_visible()
+    assert later_pages == []
+    badge.click()
+    expect(page.get_by_role("region", name="Questions")).to_contain_text("Ship it?")

@@ -4,7 +4,7 @@ import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import { stayLive } from "@/api/live/socket";
 import { queryClient, reread } from "@/api/queries";
-import { useInbox } from "@/features/inbox/useInbox";
+import { useNewestInInbox } from "@/features/inbox/useInbox";
 import { Arrivals } from "@/features/notifications/Arrivals";
 import { lastProject, useProjects } from "@/features/projects/useProjects";
 import { useRunners } from "@/features/runners/useRunners";
@@ -97,14 +97,15 @@ function NavigationDrawer({ children }: { children: ReactNode }) {
 }
 
 function TabTitle() {
-  const count = useInbox().answerable.length;
+  const { answerable, badge } = useNewestInInbox();
+  const count = answerable.length;
   const page = useStore(pageTitle);
   useEffect(() => {
     navigator.setAppBadge?.(count).catch(() => {});
-    document.title = `${count ? `(${count}) ` : ""}${page ? `${page} · ` : ""}Towline`;
+    document.title = `${badge ? `(${badge}) ` : ""}${page ? `${page} · ` : ""}Towline`;
     return () => {
       document.title = "Towline";
     };
-  }, [count, page]);
+  }, [count, badge, page]);
   return null;
 }

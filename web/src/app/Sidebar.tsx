@@ -5,7 +5,7 @@ import { Link, useLocation } from "wouter";
 import type { Project } from "@/api/types";
 import { lookOfWork, StatusIcon, statusName } from "@/features/attempts/status";
 import { useBoard, useColumn } from "@/features/board/useBoard";
-import { blocksAnAgent, useInbox } from "@/features/inbox/useInbox";
+import { blocksAnAgent, useNewestInInbox } from "@/features/inbox/useInbox";
 import { AddProjectDialog } from "@/features/projects/AddProject";
 import { ProjectMark } from "@/features/projects/ProjectMark";
 import { useProjects } from "@/features/projects/useProjects";
@@ -15,7 +15,6 @@ import { useSessions } from "@/features/sessions/useSessions";
 import { useMe } from "@/features/team/useTeam";
 import { openDialog } from "@/features/tickets/open";
 import { StageIcon } from "@/features/tickets/stages";
-import { formatCount } from "@/lib/format";
 import { Avatar } from "@/ui/Avatar";
 import { IconButton } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
@@ -52,8 +51,8 @@ function NavLink({ href, title, children }: { href: string; title?: string; chil
 export function Sidebar({ current }: { current: string | undefined }) {
   const { all } = useProjects();
   const { user } = useMe();
-  const { answerable: items } = useInbox();
-  const blocking = items.some(blocksAnAgent);
+  const { answerable, badge } = useNewestInInbox();
+  const blocking = answerable.some(blocksAnAgent);
   const open = useRef<HTMLLIElement>(null);
   useEffect(() => {
     // Its own row, and not the tickets below that, which may be more than fit.
@@ -73,14 +72,14 @@ export function Sidebar({ current }: { current: string | undefined }) {
       <NavLink href="/inbox">
         <Inbox className="mx-0.5" />
         <span className="flex-1">Inbox</span>{" "}
-        {items.length > 0 && (
+        {badge && (
           <span
             className={clsx(
               "min-w-4.5 rounded-full px-1.5 text-center font-semibold text-2xs tabular-nums leading-4.5",
               blocking ? "bg-signal text-on-signal" : "bg-active text-ink",
             )}
           >
-            {formatCount(items.length)}
+            {badge}
           </span>
         )}
       </NavLink>

@@ -2,8 +2,7 @@ import clsx from "clsx";
 import { Inbox, type LucideIcon, Search, Settings, SquareKanban } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { useInbox } from "@/features/inbox/useInbox";
-import { formatCount } from "@/lib/format";
+import { useNewestInInbox } from "@/features/inbox/useInbox";
 import { openPalette } from "./shortcuts";
 
 const TAB = "relative flex h-13 flex-1 flex-col items-center justify-center gap-0.5 text-2xs";
@@ -25,14 +24,14 @@ function Tab(props: { href: string; icon: LucideIcon; name: string; children?: R
 
 /** Puts the places that a phone is used for within a thumb's reach. */
 export function TabBar({ project }: { project: string | undefined }) {
-  const waiting = useInbox().answerable.length;
+  const { badge } = useNewestInInbox();
   return (
     <nav aria-label="Places" className="mt-auto flex shrink-0 border-t bg-surface">
       <Tab href={project ? `/p/${project}` : "/"} icon={SquareKanban} name="Board" />
       <Tab href="/inbox" icon={Inbox} name="Inbox">
-        {waiting > 0 && (
+        {badge && (
           <span className="absolute top-1 left-1/2 ml-1.5 min-w-4 rounded-full bg-signal px-1 text-center font-semibold text-on-signal tabular-nums">
-            {formatCount(waiting)}
+            {badge}
           </span>
         )}
       </Tab>

@@ -1,5 +1,5 @@
 from towline.inbox.answers import Answer, answer_item, undo_answer
-from towline.inbox.items import ItemView, list_items
+from towline.inbox.items import ItemView, list_items, read_item
 from towline.runners.jobs import JobView
 from towline.views import Page
 from towline_functions.api.calls import After, MemberCall, ViewerCall
@@ -12,6 +12,12 @@ router = feature_router("inbox", "/inbox")
 def list_inbox(call: ViewerCall, after: After = None) -> Page[ItemView]:
     """Newest first."""
     return list_items(call.store, after)
+
+
+@router.get("/{item}")
+def read_inbox_item(call: ViewerCall, item: str) -> ItemView:
+    """One that is still open."""
+    return read_item(call.store, item)
 
 
 @router.post("/{item}/answer", status_code=202)

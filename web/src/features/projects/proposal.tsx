@@ -1,8 +1,7 @@
 import { answer, api, withKey } from "@/api/client";
 import { runJob } from "@/api/jobs";
-import type { InboxItem } from "@/api/types";
 import { useJob } from "@/api/useJob";
-import { useInbox } from "@/features/inbox/useInbox";
+import { useInboxItem } from "@/features/inbox/useInbox";
 import { Button } from "@/ui/Button";
 import { Dialog, dialogCloser, dialogWatcher, showDialog } from "@/ui/Dialog";
 import { Loading, Outcome } from "@/ui/feedback";
@@ -38,7 +37,7 @@ export function ProposeButton({ project }: { project: string }) {
 }
 
 function ProposalDialog({ id }: { id: string }) {
-  const item: InboxItem | undefined = useInbox().items.find((one) => one.id === id);
+  const item = useInboxItem(id);
   const choice = item?.choices.find((one) => one.id === "trust");
   const agree = useJob(async () => {
     const close = dialogCloser();

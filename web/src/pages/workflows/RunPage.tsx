@@ -1,11 +1,11 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Ban, RotateCw } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { answer, api, hasCode } from "@/api/client";
 import { reread } from "@/api/queries";
 import { RequestCard } from "@/features/inbox/RequestCard";
-import { useInbox } from "@/features/inbox/useInbox";
+import { useInboxItem } from "@/features/inbox/useInbox";
 import { WatchToggle } from "@/features/pm/watches";
 import { useMayAct } from "@/features/team/useTeam";
 import { runHref, workflowHref } from "@/features/workflows/addresses";
@@ -28,10 +28,19 @@ import { Crumb } from "./Crumb";
 
 const LINK = "text-accent-ink hover:underline";
 
+function Asked({ item, otherwise }: { item: string; otherwise: ReactNode }) {
+  const asked = useInboxItem(item);
+  if (!asked) return otherwise;
+  return (
+    <div className="text-sm">
+      <RequestCard item={asked} inRun />
+    </div>
+  );
+}
+
 export function RunPage({ id }: { id: string }) {
   const [read, catalog] = [useRun(id), useQuery(catalogQuery)];
   const [selected, select] = useState<string | null>(null);
-  const { items } = useInbox();
   if (hasCode(read.error, "not_found")) return <NotFoundPage what="such run" />;
   if (!read.data || !catalog.data) {
     return (
@@ -43,14 +52,9 @@ export function RunPage({ id }: { id: string }) {
   }
   const { run, steps } = read.data;
   const waitsFor = ({ state, item, detail }: Step) => {
-    const asked = items.find(({ id }) => id === item);
-    if (asked)
-      return (
-        <div className="text-sm">
-          <RequestCard item={asked} inRun />
-        </div>
-      );
-    return state === "waiting" && detail && <p className="text-muted">{detail}</p>;
+    if (state !== "waiting") return null;
+    const why = detail && <p className="text-muted">{detail}</p>;
+    return item ? <Asked item={item} otherwise={why} /> : why;
   };
   const shown = { document: run.document, steps, selected, onSelect: select };
   return (
