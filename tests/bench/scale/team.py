@@ -22,6 +22,7 @@ from tests.support.whole_team import rows_of
 from tests.support.workflows import install, node
 from towline.accounts.teams import HOME_TEAM
 from towline.documents.library import Library
+from towline.store import stamps
 from towline.store.records import DAY, new_id, sortable
 from towline.store.sqlite import SqliteTable
 from towline.store.table import MAX_COMMIT_WRITES, Append, Key
@@ -152,6 +153,17 @@ def _work_on(team, key, ending):
     team.plane.tick()
 
 
+def _stamps(subject, project, last_part):
+    """Every part has changed at some time."""
+    whose, parts = {"subject": subject, "project": project}, range(last_part + 1)
+    if len(parts) <= stamps._NEWEST:
+        yield stamps.Newest(**whose, stamps={part: new_id() for part in parts})
+        return
+    yield stamps.Newest(**whose, stamps={last_part: new_id()}, filing=new_id())
+    for number, some in itertools.groupby(parts, lambda part: part // stamps._PARTS_A_FILE):
+        yield stamps.Filed(**whose, number=number, stamps={part: new_id() for part in some})
+
+
 class Copies:
     """Each row of the first block, as a format with a field for all that differs in a copy."""
 
@@ -167,7 +179,7 @@ class Copies:
         self._counts = find_tally(team.store, "APP").counts
         formats = [(row, self._format_of(row)) for row in rows]
         self._formats = [one for one in formats if re.search(r"^[^\0]*\{[ind]", one[1])]
-        self._log = [one for one in self._formats if one[0].kind in ("event", "tickets_event")]
+        self._log = [one for one in self._formats if one[0].kind.endswith("event")]
         self._events = sum(row.kind == "event" for row, _ in self._log)
         self._blocks, self._rank, self._waiting = Counter(), "b00", []
         # The first block is copied too, over itself, for its words.
@@ -249,8 +261,8 @@ class Copies:
         counts = {stage: count * blocks for stage, count in self._counts.items()}
         yield Tally(project=project, last_number=blocks * BLOCK, counts=counts)
         yield Library(project=project, last_number=blocks)
-        for run in range(index.run_of(blocks * BLOCK) + 1):
-            yield index.Stamp(project=project, run=run, stamp=new_id())
+        for subject, parts in (("tickets", index.run_of(blocks * BLOCK)), ("documents", blocks)):
+            yield from _stamps(subject, project, parts)
         for back in range(min(blocks * 3, 365)):
             day = date.fromtimestamp(self._now) - timedelta(days=back)
             keys = (f"{project}-{back % blocks * BLOCK + number}" for number in range(1, 11))
