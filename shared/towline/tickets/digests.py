@@ -6,6 +6,7 @@ A row is a ticket's place in its run. It fits a byte, so rows are kept as bytes.
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from sys import getsizeof
 from typing import Self
 
@@ -106,6 +107,10 @@ class Digest(_Packed):
         indexes = self.words, self.title_words
         indexed = sum(getsizeof(one.lines) + len(one.counts) + len(one.rows) for one in indexes)
         return indexed + sum(map(len, self.titles)) + _COLUMN_BYTES_A_ROW * len(self.numbers)
+
+    @cached_property
+    def last_updated_at(self) -> float:
+        return max(self.updated_at)
 
     def marked(self, name: str, *values: object) -> set[int]:
         """The rows that have any of these values."""

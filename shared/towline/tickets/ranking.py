@@ -40,7 +40,7 @@ def _best_possible(match: Match, order: Order, words: Collection[str]) -> _Stand
     if order == "newest":
         return (-digest.numbers[-1],)
     if order == "updated":
-        return (-max(digest.updated_at),)
+        return (-digest.last_updated_at,)
     if order == "rank":
         return (min(digest.ranks),)
     if order == "priority":
@@ -48,7 +48,7 @@ def _best_possible(match: Match, order: Order, words: Collection[str]) -> _Stand
         return next(urgency for urgency, is_had in enumerate(has) if is_had), min(digest.ranks)
     if _named_row(digest, words) is not None:
         return (-math.inf,)
-    return -2 * sum(word in digest.title_words.lines for word in words), -max(digest.updated_at)
+    return -2 * sum(word in digest.title_words.lines for word in words), -digest.last_updated_at
 
 
 def _standings(match: Match, order: Order, words: Collection[str]) -> list[_Standing]:
