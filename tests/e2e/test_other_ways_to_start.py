@@ -15,8 +15,8 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     key = towline.add_ticket("Greet")
     quick = towline.add_agent("quick", "echo hi > greeting")
     slow = towline.add_agent("slow", "await go; printf 'hello\\nthere\\n' > greeting")
-    raced = towline.run("race", key, quick, slow, "missing")
-    assert (raced.returncode, raced.stderr.count("missing could not start")) == (0, 1)
+    assert 'no agent "missing"' in towline.fails("race", key, quick, "missing")
+    towline.cli("race", key, quick, slow)
     towline.cli("wait", f"{key}@1")
     assert "Timed out" in towline.fails("wait", key, "--timeout", 0)
     towline.release("go")
@@ -25,6 +25,7 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
     rows = [line.split() for line in towline.cli("compare", key).splitlines()]
     assert rows[1][:7] == [f"{key}@2", "slow", "review", "1", "file", "+2", "-0"]
     assert "+hi" in towline.cli("diff", f"{key}@1")
+    assert towline.attempt(f"{key}@2")["branch"] == "towline/app-1-2-greet"
 
     loser = towline.worktree(f"{key}@1")
     towline.cli("keep", f"{key}@2")
@@ -37,8 +38,10 @@ def test_agents_race_and_the_one_that_is_kept_is_merged(towline, repo):
 @pytest.mark.laptop_only
 def test_a_session_stays_off_the_board_until_it_is_made_a_ticket(towline, repo):
     agent = towline.add_agent("notes", 'cp "$TOWLINE_PROMPT_FILE" heard')
+    assert "no read-only mode" in towline.fails("spawn", "Look", "--agent", agent, "--plan")
     key = towline.json("spawn", "Look\taround\n\nand tell me", "--agent", agent)["key"]
     towline.cli("wait", key)
+    assert "no read-only mode" in towline.fails("configure", key, "--permissions", "plan")
     assert (towline.worktree(key) / "heard").read_text().startswith("Look\taround\n\nand tell me")
     assert towline.json("ticket", "list") == []
     assert {column["count"] for column in towline.get("projects/APP/board")["columns"]} == {0}

@@ -29,6 +29,8 @@ class InspectRepository(Model):
     type: Literal["inspect_repository"] = "inspect_repository"
     path: str
     base: Branch | None = None
+    moved_from: str | None = None
+    """Where it was before. The attempts that began there follow it."""
 
 
 class FirstShell(Model):
@@ -42,6 +44,7 @@ class Start(Model):
     repository: str
     ticket: Id
     title: str
+    """What follows the ticket's key in the name of its branch."""
     base: Branch
     start_from: str | None
     in_checkout: bool = False
@@ -105,6 +108,12 @@ class Configure(Model):
     mode: Mode | None = None
     model: Handle | None = None
     permissions: Permissions | None = None
+
+
+class Confirm(Model):
+    """It changes nothing. Like any order, it ends an attempt that its runner does not know."""
+
+    type: Literal["confirm"] = "confirm"
 
 
 class Suspend(Model):
@@ -228,6 +237,7 @@ Order = Annotated[
     | ListConversations
     | ReviewOrder
     | Adjustment
+    | Confirm
     | Errand
     | Action
     | CallOffAction

@@ -6,6 +6,7 @@ A row is a ticket's place in its run. It fits a byte, so rows are kept as bytes.
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from sys import getsizeof
 from typing import Self
 
@@ -14,18 +15,25 @@ from pydantic import ConfigDict
 from towline.protocol.base import Model
 from towline.tickets.records import CLOSED_STAGES, Priority, Shelf, Stage, Ticket, place
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any change to what a digest holds."""
 
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
+# Unicode takes none of these apart.
+_PLAIN_LETTERS = _ACCENTS | {
+    ord(letter): plain
+    for letter, plain in zip(
+        "łøđðħŧıæœþ", ["l", "o", "d", "d", "h", "t", "i", "ae", "oe", "th"], strict=True
+    )
+}
 _COLUMN_BYTES_A_ROW = 260
 
 
 def fold(text: str) -> str:
-    """Without letter case and accents."""
+    """Without letter case, accents and strokes."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKD", text.casefold()).translate(_ACCENTS)
+    return unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
 
 
 class _Packed(Model):
@@ -106,6 +114,10 @@ class Digest(_Packed):
         indexes = self.words, self.title_words
         indexed = sum(getsizeof(one.lines) + len(one.counts) + len(one.rows) for one in indexes)
         return indexed + sum(map(len, self.titles)) + _COLUMN_BYTES_A_ROW * len(self.numbers)
+
+    @cached_property
+    def last_updated_at(self) -> float:
+        return max(self.updated_at)
 
     def marked(self, name: str, *values: object) -> set[int]:
         """The rows that have any of these values."""
