@@ -43,7 +43,7 @@ class Connection:
             yield from json.loads(page)["items"]
 
     def pages(self, path: str) -> Iterator[bytes]:
-        """Only their ends are parsed here, so that the server need not wait for the rest to be."""
+        """Only their ends are parsed here, for a caller who just passes them on."""
         yield (page := self.fetch("GET", path))
         while after := json.loads(b'{"next":' + page.rpartition(b'"next":')[2])["next"]:
             yield (page := self.fetch("GET", with_query(path, after=after)))
