@@ -1,3 +1,5 @@
+import json
+
 from tests.support.repos import git, make_repository
 
 
@@ -31,10 +33,13 @@ def test_project_settings_choose_the_agent_and_the_kind_of_merge(towline, repo):
 
 
 def test_text_from_outside_sends_the_terminal_no_codes(towline):
-    key = towline.work_on(r"printf '\033[2Jfile\n' > $(printf 'a\033b')", title="Red \x1b[31m")
+    title = 'Red \x1b[31m \x9b0m é😀 ],"next":'
+    key = towline.work_on(r"printf '\033[2Jfile\n' > $(printf 'a\033b')", title=title)
     for command in (("ticket", "list"), ("ticket", "show", key), ("diff", key), ("logs", key)):
         assert "\x1b" not in towline.cli(*command)
-    assert towline.json("ticket", "show", key)["title"] == "Red \x1b[31m"
+    assert towline.json("ticket", "show", key)["title"] == title
+    listed = towline.cli("ticket", "list", "--json")
+    assert (listed.isascii(), json.loads(listed)[0]["title"]) == (True, title)
 
 
 def test_a_body_file_reads_the_same_as_windows_saves_it_or_from_stdin(towline):

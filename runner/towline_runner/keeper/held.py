@@ -23,7 +23,8 @@ from towline_runner.keeper.files import (
 from towline_runner.keeper.hooks import HookBox
 from towline_runner.keeper.outlet import Outlet
 
-_CHUNK_BYTES = 256 * 1024
+_CHUNK_BYTES = 64 * 1024
+"""A pipe holds no more, and malloc would map memory anew for each larger read."""
 _WINDOW_BYTES = 512 * 1024
 # A child that outlives the agent may go on printing for ever.
 _CHUNKS_AFTER_EXIT = 256
