@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from towline.protocol.blobs import blobs_needed
 from towline_cli.output import Json
+from towline_cli.saving import refuse_to_replace
 from towline_runner.errors import Refusal
 
 _GZIP, _ZIP, _TAR, _TAR_AT = b"\x1f\x8b", b"PK\x03\x04", b"ustar", 257
@@ -34,8 +35,8 @@ def write_export(path: Path, next_piece: Callable[[str | None], Json], *, replac
     try:
         if target.exists() and not target.is_file():
             raise Refusal("invalid", f"{path} is not a file. Name one, such as team.jsonl.gz.")
-        if not replace and target.exists() and target.stat().st_size:
-            raise Refusal("exists", f"{path} exists. Name another file, or add --force.")
+        if not replace:
+            refuse_to_replace(path)
         (partial := target.with_name(f"{target.name}.towline-partial")).unlink(missing_ok=True)
         descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         try:

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 import click
 
 from towline_cli import screen
-from towline_runner.errors import Refusal
 
 T = TypeVar("T")
 
@@ -86,18 +85,6 @@ def show_qr(link: str) -> None:
     import segno
 
     segno.make(link).terminal(compact=True)
-
-
-def save(path: str, data: bytes, *, replace: bool) -> None:
-    """To standard output if the path is "-"."""
-    if path == "-" and sys.stdout.isatty():
-        print(inert(data.decode("utf-8-sig", errors="replace")))
-        return
-    try:
-        with click.open_file(path, "wb" if replace or path == "-" else "xb") as file:
-            file.write(data)
-    except OSError as error:
-        raise Refusal("invalid", f"Could not write {path}: {error.strerror}.") from error
 
 
 def table(

@@ -18,8 +18,12 @@ def test_a_file_becomes_tickets_that_are_edited_started_and_exported(towline):
     options = ("--blocked-by", "app-24", "--label", "ui,db", "--attach", "notes.txt")
     added = towline.json("ticket", "add", "Docs", *options)
     assert (added["waits_for"], added["labels"]) == (["APP-24"], ["ui", "db"])
-    assert "File exists" in towline.fails("ticket", "download", "APP-25", "notes.txt")
-    assert towline.cli("ticket", "download", "APP-25", "notes.txt", "--to", "-") == "Mine"
+    download = ("ticket", "download", "APP-25", "notes.txt")
+    assert "notes.txt exists" in towline.fails(*download)
+    assert "add --force" in towline.fails(*download, "--to", "plan.csv")
+    assert (towline.root / "plan.csv").read_text() == sheet
+    towline.cli(*download, "--to", "plan.csv", "--force")
+    assert (towline.root / "plan.csv").read_text() == towline.cli(*download, "--to", "-") == "Mine"
     assert "cycle" in towline.fails("ticket", "edit", "APP-23", "--blocked-by", "APP-25")
     assert "1 of 3 failed" in towline.fails("ticket", "delete", "APP-1", "APP-99", "APP-2")
     assert len(towline.json("ticket", "search", "chore", "--limit", "50")) == 20

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from towline_cli.client import refuse_inside_a_session
-from towline_cli.commands.data import force_option, save_export
+from towline_cli.commands.data import save_export
 from towline_cli.output import Json, byte_size, json_option, show, table
+from towline_cli.saving import force_option
 from towline_infra.local import backups
 from towline_infra.local.backups import Copy
 from towline_runner.errors import Refusal

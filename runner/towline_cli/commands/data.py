@@ -15,6 +15,7 @@ from towline_cli import screen
 from towline_cli.client import Client, Connection
 from towline_cli.export_file import check, header_of, lines_of, write_export
 from towline_cli.output import Json, byte_size, json_option, note, plural, show
+from towline_cli.saving import force_option
 from towline_runner.errors import Refusal
 from towline_runner.home import expand
 
@@ -23,8 +24,6 @@ app = click.Group()
 _CALL_BYTES = 1024 * 1024
 """With one more line, and in base64, it still fits into a request."""
 _NOTE_SECONDS = 5
-
-force_option = click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 
 
 class _Meter:

@@ -11,18 +11,16 @@ import click
 from towline_cli.client import Client, with_query
 from towline_cli.commands.doc_options import (
     document_path,
-    force_option,
     project_key,
-    save_document,
     ticket_option,
     version_option,
     warn,
     when,
 )
 from towline_cli.commands.project import project_option
-from towline_cli.commands.tracker import to_option
 from towline_cli.editor import edited
 from towline_cli.output import Json, json_option, key_argument, note, one_line, show, table
+from towline_cli.saving import force_option, save_download, to_option
 from towline_cli.screen import is_interactive
 from towline_cli.typed import read_bytes, read_text
 from towline_runner.errors import Refusal
@@ -208,7 +206,7 @@ def append(
 def export(key: str, version: int | None, to: str | None, force: bool, as_json: bool) -> None:
     """Save a document as a file."""
     file = Client().get(with_query(document_path(key, "file"), revision=version))
-    save_document(file, to, force, as_json)
+    save_download(file["name"], file["data"], to, force, as_json)
 
 
 @app.command()

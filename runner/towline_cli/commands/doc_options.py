@@ -1,38 +1,21 @@
 """What the commands for docs, sheets and their comments share."""
 
 import time
-from base64 import b64decode
-from pathlib import Path
 
 import click
 
 from towline_cli.client import Client, segment
 from towline_cli.commands.project import one_project
-from towline_cli.output import Json, note, save, show
-from towline_runner.errors import Refusal
+from towline_cli.output import Json, note
 
 version_option = click.option("--version", type=click.IntRange(1), help="Default: the latest.")
 ticket_option = click.option(
     "--ticket", "tickets", metavar="KEY", multiple=True, help="Link it to this ticket."
 )
-force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 
 
 def document_path(key: str, rest: str = "") -> str:
     return f"documents/{segment(key)}/{rest}".rstrip("/")
-
-
-def save_document(file: Json, to: str | None, force: bool, as_json: bool) -> None:
-    is_folder = to is None or (to != "-" and Path(to).is_dir())
-    path = Path(to or "", Path(file["name"]).name) if is_folder else Path(to or "")
-    if not force and to != "-" and path.is_file() and path.stat().st_size:
-        raise Refusal("exists", f"{path} exists. Name another file with --to, or add --force.")
-    # Someone else chose its name, so that is not followed to whatever a link leads to.
-    save(
-        str(path) if is_folder else str(to), b64decode(file["data"]), replace=force or not is_folder
-    )
-    if to != "-":
-        show({"path": str(path)}, as_json, lambda _: f"Saved {path}.")
 
 
 def when(moment: float) -> str:

@@ -2,8 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import BinaryIO
 
 import click
@@ -11,7 +10,8 @@ import click
 from towline_cli.client import Client, Progress, with_query
 from towline_cli.commands.project import one_project, project_option
 from towline_cli.commands.ticket_options import filter_options
-from towline_cli.output import Json, going_on, json_option, plural, save, show, table, words
+from towline_cli.output import Json, going_on, json_option, plural, show, table, words
+from towline_cli.saving import force_option, refuse_to_replace, save
 from towline_runner.errors import Refusal
 
 app = click.Group()
@@ -107,7 +107,7 @@ def _skipped(counts: Json) -> str:
     type=click.Choice(("csv", "json"), case_sensitive=False),
     help="Default: by the file's name, else csv.",
 )
-@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@force_option
 @filter_options
 @json_option
 def export_tickets(
@@ -121,9 +121,8 @@ def export_tickets(
     """Write a project's tickets to a file, or to stdout. JSON has their comments too."""
     if not file_format and file.lower().endswith((".xlsx", ".xls", ".ods")):
         raise Refusal("invalid", "Tickets go to CSV, which spreadsheets open, or to JSON.")
-    with suppress(OSError):  # Writing it says why it cannot be reached.
-        if not force and file != "-" and Path(file).is_file() and Path(file).stat().st_size:
-            raise Refusal("exists", f"{file} exists. Name another file, or add --force.")
+    if not force:
+        refuse_to_replace(file)
     client = Client()
     if file == "-" and as_json:
         file_format = "json"

@@ -7,8 +7,8 @@ import click
 from towline_cli.commands import tool
 from towline_cli.commands.ticket import body_file_option, body_option, text_of
 from towline_cli.commands.ticket_text import describe_comments, headline
-from towline_cli.commands.tracker import save_attachment, to_option
 from towline_cli.output import Json, json_option, key_argument, show, table, words
+from towline_cli.saving import force_option, save_download, to_option
 from towline_cli.toolbox import Toolbox
 
 ticket = click.Group("ticket", help="Add, show, list, edit, move and comment on tickets.")
@@ -69,11 +69,12 @@ def add(body: str | None, body_file: BinaryIO | None, as_json: bool, **fields: o
 @key_argument
 @click.argument("name")
 @to_option
+@force_option
 @json_option
-def download(key: str, name: str, to: str | None, as_json: bool) -> None:
+def download(key: str, name: str, to: str | None, force: bool, as_json: bool) -> None:
     """Save a file that is attached to a ticket."""
     file = Toolbox().call("read_attachment", key=key, name=name, as_base64=True)
-    save_attachment(file["name"], file["base64"], to, as_json)
+    save_download(file["name"], file["base64"], to, force, as_json)
 
 
 @ticket.command()

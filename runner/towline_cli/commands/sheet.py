@@ -9,16 +9,14 @@ import click
 
 from towline_cli.client import Client, segment, with_query
 from towline_cli.commands.doc_options import (
-    force_option,
     project_key,
-    save_document,
     ticket_option,
     version_option,
     warn,
 )
 from towline_cli.commands.project import project_option
-from towline_cli.commands.tracker import to_option
 from towline_cli.output import Json, json_option, key_argument, one_line, show, table
+from towline_cli.saving import force_option, save_download, to_option
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
@@ -174,7 +172,7 @@ def export(
         raise click.UsageError("Name it .csv for one tab's values, or .xlsx for the whole sheet.")
     path = with_query(_path(key, "csv"), tab=tab) if as_csv else f"documents/{segment(key)}/file"
     file = Client().get(with_query(path, revision=version))
-    save_document(file, to, force, as_json)
+    save_download(file["name"], file["data"], to, force, as_json)
 
 
 def _row_count(cells: str) -> int:

@@ -1,9 +1,7 @@
 """Finding tickets, their order of work, their files, and those that agents propose."""
 
-from base64 import b64decode
 from graphlib import TopologicalSorter
 from itertools import islice
-from pathlib import Path
 
 import click
 
@@ -12,12 +10,11 @@ from towline_cli.commands.project import one_project, project_option
 from towline_cli.commands.ticket import each_of
 from towline_cli.commands.ticket_options import attachment_of, filter_options, keys_argument
 from towline_cli.commands.ticket_text import listing
-from towline_cli.output import Json, json_option, key_argument, note, save, show, table, words
+from towline_cli.output import Json, json_option, key_argument, note, show, table, words
+from towline_cli.saving import force_option, save_download, to_option
 from towline_runner.errors import Refusal
 
 app = click.Group()
-
-to_option = click.option("--to", metavar="PATH", help="Default: its name, here. - for stdout.")
 
 _PAGE_HITS = 200
 
@@ -102,21 +99,13 @@ def _describe_graph(nodes: list[Json]) -> str:
 @key_argument
 @click.argument("name")
 @to_option
+@force_option
 @json_option
-def download(key: str, name: str, to: str | None, as_json: bool) -> None:
+def download(key: str, name: str, to: str | None, force: bool, as_json: bool) -> None:
     """Save a file that is attached to a ticket."""
     client = Client()
     file = client.get(f"files/{segment(attachment_of(client.ticket(key), name)['id'])}")
-    save_attachment(file["name"], file["data"], to, as_json)
-
-
-def save_attachment(name: str, data: str, to: str | None, as_json: bool) -> None:
-    """Someone else chose the name, so under it no file is replaced."""
-    is_folder = to is None or Path(to).is_dir()
-    path = str(Path(to or "", Path(name).name)) if is_folder else str(to)
-    save(path, b64decode(data), replace=not is_folder)
-    if path != "-":
-        show({"path": path}, as_json, lambda _: f"Saved {path}.")
+    save_download(file["name"], file["data"], to, force, as_json)
 
 
 @app.command()
