@@ -35,7 +35,7 @@ def test_a_budget_is_taken_as_people_write_it(team, typed, stored):
 
 @pytest.mark.parametrize("typed", ["5", "$5 tokens", "$2,50", "$0", "-3M", "lots", "9" * 30 + "b"])
 def test_a_budget_that_is_unclear_is_refused(team, typed):
-    assert set_budget(team, day_budget=typed)["message"].startswith("day_budget: must be")
+    assert set_budget(team, day_budget=typed)["message"].startswith("day_budget must be")
 
 
 def test_usage_is_counted_once_by_day_and_by_agent(plane, team):

@@ -18,6 +18,7 @@ from towline.integrations.views import (
 )
 from towline.notifications.channels import add_at_integration
 from towline.projects.records import find_project
+from towline.protocol.faults import fault_in
 from towline.services import Services
 from towline.store.records import new_id
 from towline.store.store import Store
@@ -145,9 +146,8 @@ def _checked(name: str, given: dict[str, str]) -> dict[str, str]:
         form = load(name).form.model_validate({k: v for k, v in given.items() if v.strip()})
     except ValidationError as error:
         fault = error.errors()[0]
-        plainer = {"missing": "is needed", "string_pattern_mismatch": "does not look right"}
-        said = plainer.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
-        raise Invalid(f"{labels.get(str(next(iter(fault['loc']), '')), 'It')} {said}.") from None
+        label = labels.get(str(next(iter(fault["loc"]), "")), "It")
+        raise Invalid(f"{fault_in(fault, label)}.") from None
     return {field: str(value) for field, value in form.model_dump(mode="json").items() if value}
 
 

@@ -45,9 +45,9 @@ def fault_in(error: Mapping[str, Any], subject: str = "It") -> str:
     if rule := _rule_of(error):
         return f"{subject} {rule}"
     said = str(error["msg"]).removeprefix("Value error, ")
-    if subject != "It" and error["type"] != _OWN:
-        return f"{subject}: {said}"
-    return f"It {said}" if said.startswith(_VERBS) else said
+    if said.startswith(_VERBS):
+        return f"{subject} {said}"
+    return said if subject == "It" or error["type"] == _OWN else f"{subject}: {said}"
 
 
 def _rule_of(error: Mapping[str, Any]) -> str | None:

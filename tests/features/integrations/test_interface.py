@@ -134,6 +134,7 @@ def test_the_example_is_short_and_all_that_it_declares_works(team, pager, tmp_pa
 def test_credentials_are_tried_first_and_never_stored_or_shown_in_the_clear(team, pager, tmp_path):
     for values, said in [
         ({"token": " "}, "Token is needed"),
+        ({"url": "x" * 5000}, "Address may have at most"),
         ({"url": "ftp://pager.example"}, "Address must be a web address"),
         ({"tokn": "x"}, 'Is it "token"?'),
         ({"token": "a-wrong-token"}, "has refused the token: No such Bearer …"),
