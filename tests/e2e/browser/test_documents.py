@@ -113,3 +113,14 @@ towline tool call edit_document '{edits}'"""
     page.get_by_role("dialog").get_by_role("button", name="Erase").click()
     expect(page).to_have_url(f"{towline.url}/documents?project=APP")
     assert "There is no document" in towline.fails("doc", "erase", "APP-D1")
+
+
+def test_a_missing_folder_is_made_only_at_a_second_press(towline, page, repo):
+    page.goto(f"{towline.url}/documents")
+    button(page, "Use a folder").click()
+    button(page, "Use this folder").click()
+    expect(button(page, "Create the folder")).to_be_visible()
+    assert not (repo / "docs").exists()
+    page.get_by_label("Folder", exact=True).press("Enter")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert (repo / "docs").is_dir()

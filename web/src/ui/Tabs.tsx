@@ -36,7 +36,7 @@ export function Tabs<T extends string>(props: Props<T>) {
         role="tablist"
         aria-label={label}
         onKeyDown={step}
-        className="flex h-full min-w-0 flex-1 overflow-x-auto [scrollbar-width:none]"
+        className="flex h-full min-w-0 flex-1 overflow-x-auto [scrollbar-width:none] max-md:mask-r-from-[calc(100%-0.75rem)]"
       >
         {tabs.map(({ id, name, count }) => (
           <button

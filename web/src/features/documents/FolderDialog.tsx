@@ -41,11 +41,12 @@ export function FolderDialog({ project, folder }: Props) {
     reread(["documents"]);
     close();
   });
+  const isMissing = hasCode(change.error, "no_folder");
   return (
     <Dialog
       title="Keep documents in a folder"
       description="The documents in it appear here, for the whole team, and new ones become files in it. An edit on either side shows on the other."
-      onSubmit={() => change.mutate("choose")}
+      onSubmit={() => change.mutate(isMissing ? "create" : "choose")}
       actions={
         <>
           {folder && (
@@ -53,11 +54,8 @@ export function FolderDialog({ project, folder }: Props) {
               Stop using the folder
             </Button>
           )}
-          {hasCode(change.error, "no_folder") && (
-            <Button onClick={() => change.mutate("create")}>Create the folder</Button>
-          )}
           <Button type="submit" variant="primary" busy={change.isPending} disabled={!path.trim()}>
-            Use this folder
+            {isMissing ? "Create the folder" : "Use this folder"}
           </Button>
         </>
       }
@@ -67,7 +65,10 @@ export function FolderDialog({ project, folder }: Props) {
           label="Machine"
           value={runner}
           options={Object.fromEntries(own.map(({ id, name }) => [id, name]))}
-          onChange={setRunner}
+          onChange={(id) => {
+            setRunner(id);
+            if (change.isError) change.reset();
+          }}
         />
       )}
       <CodeField

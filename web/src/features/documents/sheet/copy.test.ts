@@ -36,7 +36,7 @@ test("what is a formula only in part is kept whole, as text", () => {
     grid.setUserInput(0, 1, 1, input);
     return grid.getFormattedCellValue(0, 1, 1);
   };
-  const texts = ["=2*1,19", "+44 20 7946 0000", "- buy more milk"];
+  const texts = ["=2*1,19", "+44 20 7946 0000", "- buy more milk", "- milk"];
   expect(texts.map(shown)).toEqual(texts);
   expect(["=sum(1, 2", "+1+1", "-5"].map(shown)).toEqual(["3", "2", "-5"]);
   expect(shown("-1,234.50")).toBe("-1,234.50");
@@ -56,4 +56,10 @@ test("pasted text loses no part of a formula, and no row", () => {
     ['a\t"b"\nc', '5" disk'],
     ["below", ""],
   ]);
+});
+
+test("pasted text keeps the quotes that enclose only a part of a cell", () => {
+  const grid = createCopy(new Model("Sheet", "en", "UTC", "en").toBytes(), () => {}).forGrid;
+  grid.pasteCsvText({ sheet: 0, row: 1, column: 1, width: 1, height: 1 }, '"Big" box\t"Small"');
+  expect([1, 2].map((at) => grid.getFormattedCellValue(0, 1, at))).toEqual(['"Big" box', "Small"]);
 });

@@ -17,11 +17,15 @@ function isReadWhole(input: string): boolean {
   }
 }
 
-/** What is a formula only in part stays text. */
-export const keptWhole = (input: string) => (isReadWhole(input) ? input : `'${input}`);
+/** IronCalc would take it for a sign and a name. */
+const ONE_WORD_BULLET = /^[+-] +\p{L}+\s*$/u;
 
-/** A field, which may begin with a quoted part, and what ends it. */
-const FIELD = /(?:"((?:[^"]|"")*)")?([^\t\r\n]*)(\t|\r\n?|\n|$)/g;
+/** What is a formula only in part, or only by accident, stays text. */
+export const keptWhole = (input: string) =>
+  isReadWhole(input) && !ONE_WORD_BULLET.test(input) ? input : `'${input}`;
+
+/** A field and what ends it. Quotes that do not enclose all of it are part of its text. */
+const FIELD = /(?:"((?:[^"]|"")*)"(?=[\t\r\n]|$))?([^\t\r\n]*)(\t|\r\n?|\n|$)/g;
 
 /** Tab-separated text, such that IronCalc keeps it all: it skips a row of another length. */
 export function pastedWhole(text: string): string {
