@@ -146,6 +146,16 @@ def test_a_repository_is_added_once_and_a_key_is_not_shared(team):
     assert team.add_project("/elsewhere/app")["subject"] == "APP2"
 
 
+def test_a_moved_repository_that_was_added_anew_goes_back_to_its_project_only_by_force(team):
+    assert team.add_project("/work/moved")["subject"] == "MOV"
+    wanted = {"key": "APP", "moved": True}
+    refused = team.post("projects", json={"path": "/work/moved", **wanted})
+    assert refused.json()["code"] == "place_taken"
+    assert team.add_project("/work/moved", force=True, **wanted)["subject"] == "APP"
+    paths = {one["key"]: list(one["checkouts"].values()) for one in team.read("projects")}
+    assert paths == {"APP": ["/work/moved"], "MOV": []}
+
+
 @pytest.mark.parametrize(
     ("name", "key"),
     [("towline", "TOW"), ("my-web_app", "MWA"), ("café", "CAFE"), ("项目", "PRJ"), ("2048", "PRJ")],

@@ -75,7 +75,8 @@ def _check_server() -> Iterator[Check]:
     for project in projects:
         if path := project["checkouts"].get(client.runner):
             there = Path(path).is_dir()
-            gone = f"{path} is gone. Put it back, or use `towline project add --moved`."
+            move = f"towline project add PATH --key {project['key']} --moved"
+            gone = f"{path} is gone. Put it back, or name its new place with `{move}`."
             yield Check(f"project {project['key']}", there, path if there else gone, False)
 
 

@@ -21,6 +21,7 @@ _OPTION_HINTS = {
     "base_unknown": " Use --base BRANCH.",
     "key_needed": " Use --key.",
     "key_taken": " If its repository has moved here, add --moved.",
+    "place_taken": " To leave that project without it, add --force.",
 }
 _NOT_SHOWN = ("version", "checkouts", "remote", "instructions")
 
@@ -30,17 +31,18 @@ _NOT_SHOWN = ("version", "checkouts", "remote", "instructions")
 @click.option("--key", metavar="APP", help="Starts its tickets' keys, as in APP-12.")
 @click.option("--base", metavar="BRANCH", help="The branch that work merges into.")
 @click.option("--moved", is_flag=True, help="The repository of the project --key is now here.")
+@click.option("--force", is_flag=True, help="With --moved: although another project has it.")
 @yes_option
 @json_option
 def add(
-    path: str, key: str | None, base: str | None, moved: bool, yes: bool, as_json: bool
+    path: str, key: str | None, base: str | None, moved: bool, force: bool, yes: bool, as_json: bool
 ) -> None:
     """Register a repository, allow it on this machine, and propose how to set up its worktrees."""
     from towline_runner.git.root import repository_root
 
     client, folder = Client(), expand(path).resolve()
     before = client.get(f"projects/{segment(key)}")["checkouts"] if moved and key else {}
-    project = register(client, folder, key=key, base=base, moved=moved)
+    project = register(client, folder, key=key, base=base, moved=moved, force=force)
     said = f"{project['key']} is {_path(client, project)}, and merges into {project['base']}."
     show(project, as_json, lambda _: f"{said}\n{_next_steps(project)}")
     if old := before.get(client.runner):

@@ -1,6 +1,7 @@
 """Adding a project takes two steps, because only the runner can look at the repository."""
 
 import re
+from collections.abc import Iterable
 
 from pydantic import field_validator
 
@@ -36,6 +37,8 @@ class NewProject(Input):
     """The id of one of the caller's own runners. Default: the one last heard from."""
     moved: bool = False
     """The project with this key exists, and its repository is now at this path."""
+    force: bool = False
+    """With `moved`: another project that has this path gives it up."""
 
     @field_validator("key")
     @classmethod
@@ -70,6 +73,8 @@ def add_project(tx: Transaction, wanted: NewProject) -> JobView:
                 "Give the key of the project whose repository has moved.", code="key_needed"
             )
         order.moved_from = find_project(tx, wanted.key).checkouts.get(runner.id)
+        # The runner moves the attempts as it looks, so a refusal after that would come too late.
+        _holder_of(tx.each(PROJECTS), runner.id, wanted.path, wanted)
     job = ask(tx, runner.id, None, order)
     tx.put(Registration(job=job.id, by=tx.actor, wanted=wanted, expires_at=tx.now + DAY))
     return job
@@ -118,15 +123,15 @@ def _register(
 ) -> Project:
     """Adding a repository again is harmless, and gives its project."""
     wanted, projects = registration.wanted, {project.key: project for project in tx.each(PROJECTS)}
-    for project in projects.values():
-        if project.checkouts.get(runner) == facts.path:
-            if wanted.key not in (None, project.key):
-                message = f"{facts.path} is already the project {project.key}."
-                raise WrongState(message, code="already_added")
-            if facts.remote != project.remote:
-                project.remote = facts.remote
-                tx.put(project)
-            return project
+    if holder := _holder_of(projects.values(), runner, facts.path, wanted):
+        if wanted.key in (None, holder.key):
+            if facts.remote != holder.remote:
+                holder.remote = facts.remote
+                tx.put(holder)
+            return holder
+        del holder.checkouts[runner]
+        tx.put(holder)
+        audit(tx, f"Took {facts.path} from the project {holder.key}", by=registration.by)
     project = projects.get(wanted.key or "") or _new_project(projects, runner, wanted, facts)
     if (here := project.checkouts.get(runner)) and not wanted.moved:
         raise WrongState(
@@ -140,6 +145,17 @@ def _register(
     tx.put(project)
     audit(tx, f"Added {facts.path} to the project {project.key}", by=registration.by)
     return project
+
+
+def _holder_of(
+    projects: Iterable[Project], runner: str, path: str, wanted: NewProject
+) -> Project | None:
+    """The project that has this path. It is refused if that is another, which is to keep it."""
+    holder = next((one for one in projects if one.checkouts.get(runner) == path), None)
+    if holder and wanted.key not in (None, holder.key) and not (wanted.moved and wanted.force):
+        code = "place_taken" if wanted.moved else "already_added"
+        raise WrongState(f"{path} is already the project {holder.key}.", code=code)
+    return holder
 
 
 def _new_project(

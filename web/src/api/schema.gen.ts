@@ -8885,6 +8885,11 @@ export interface components {
              * @default false
              */
             moved?: boolean;
+            /**
+             * Force
+             * @default false
+             */
+            force?: boolean;
         };
         /** NewProvider */
         NewProvider: {
