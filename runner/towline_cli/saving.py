@@ -13,6 +13,27 @@ from towline_runner.errors import Refusal
 to_option = click.option("--to", metavar="PATH", help="Default: its name, here. - for stdout.")
 force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 
+_FORMATS = (
+    ".csv",
+    ".tsv",
+    ".json",
+    ".md",
+    ".html",
+    ".pdf",
+    ".xls",
+    ".xlsx",
+    ".ods",
+    ".doc",
+    ".docx",
+    ".odt",
+)
+
+
+def refuse_other_format(path: str | None, written: str, advice: str = "") -> None:
+    """`written` is the ending of the format that the file would really have, such as ".csv"."""
+    if (named := Path(path or "").suffix.lower()) in _FORMATS and named != written:
+        raise Refusal("invalid", f"It is not saved as {named}. {advice or f'Name it {written}.'}")
+
 
 def refuse_to_replace(path: str | Path, advice: str = "Name another file") -> None:
     with suppress(OSError):  # Writing it says why it cannot be reached.

@@ -119,6 +119,7 @@ def write_and_discuss(towline, tmp_path):
     assert "Too soon \\x1b[2J" in comments
     assert "Tell everyone." in towline.cli("doc", "list", "everyone")
 
+    assert "Name it .md" in towline.fails("doc", "export", "APP-D1", "--to", "plan.PDF")
     export = ("doc", "export", "APP-D1", "--to", str(file))
     assert "add --force" in towline.fails(*export)
     assert file.read_text() == "# Plan\n\nShip on Friday.\n"

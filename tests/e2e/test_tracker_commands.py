@@ -24,6 +24,8 @@ def test_a_file_becomes_tickets_that_are_edited_started_and_exported(towline):
     assert (towline.root / "plan.csv").read_text() == sheet
     towline.cli(*download, "--to", "plan.csv", "--force")
     assert (towline.root / "plan.csv").read_text() == towline.cli(*download, "--to", "-") == "Mine"
+    assert towline.cli("ticket", "move", "APP-3", "in_progress") == "APP-3 is in progress.\n"
+    assert towline.cli("ticket", "move", "APP-3", "todo") == "APP-3 is in To do.\n"
     assert "cycle" in towline.fails("ticket", "edit", "APP-23", "--blocked-by", "APP-25")
     assert "1 of 3 failed" in towline.fails("ticket", "delete", "APP-1", "APP-99", "APP-2")
     assert len(towline.json("ticket", "search", "chore", "--limit", "50")) == 20
@@ -33,6 +35,7 @@ def test_a_file_becomes_tickets_that_are_edited_started_and_exported(towline):
     started = towline.json("ticket", "graph", "--start", "--agent", agent)
     assert [ticket["key"] for ticket in started] == ["APP-23"]
     until(lambda: towline.attempt("APP-23")["status"] == "working")
+    assert "Name it .csv" in towline.fails("ticket", "export", "tickets.xlsx")
     (kept := towline.root / "kept.csv").write_text("Mine")
     assert "--force" in towline.fails("ticket", "export", kept)
     assert kept.read_text() == "Mine"

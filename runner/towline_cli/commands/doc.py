@@ -20,7 +20,7 @@ from towline_cli.commands.doc_options import (
 from towline_cli.commands.project import project_option
 from towline_cli.editor import edited
 from towline_cli.output import Json, json_option, key_argument, note, one_line, show, table
-from towline_cli.saving import force_option, save_download, to_option
+from towline_cli.saving import force_option, refuse_other_format, save_download, to_option
 from towline_cli.screen import is_interactive
 from towline_cli.typed import read_bytes, read_text
 from towline_runner.errors import Refusal
@@ -206,6 +206,7 @@ def append(
 def export(key: str, version: int | None, to: str | None, force: bool, as_json: bool) -> None:
     """Save a document as a file."""
     file = Client().get(with_query(document_path(key, "file"), revision=version))
+    refuse_other_format(to, Path(file["name"]).suffix.lower())
     save_download(file["name"], file["data"], to, force, as_json)
 
 

@@ -11,7 +11,7 @@ from towline_cli.client import Client, Progress, with_query
 from towline_cli.commands.project import one_project, project_option
 from towline_cli.commands.ticket_options import filter_options
 from towline_cli.output import Json, going_on, json_option, plural, show, table, words
-from towline_cli.saving import force_option, refuse_to_replace, save
+from towline_cli.saving import force_option, refuse_other_format, refuse_to_replace, save
 from towline_runner.errors import Refusal
 
 app = click.Group()
@@ -119,8 +119,8 @@ def export_tickets(
     **wanted: object,
 ) -> None:
     """Write a project's tickets to a file, or to stdout. JSON has their comments too."""
-    if not file_format and file.lower().endswith((".xlsx", ".xls", ".ods")):
-        raise Refusal("invalid", "Tickets go to CSV, which spreadsheets open, or to JSON.")
+    if not file_format and not file.lower().endswith(".json"):
+        refuse_other_format(file, ".csv", "Name it .csv, which spreadsheets open, or .json.")
     if not force:
         refuse_to_replace(file)
     client = Client()

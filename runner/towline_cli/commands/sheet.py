@@ -16,7 +16,7 @@ from towline_cli.commands.doc_options import (
 )
 from towline_cli.commands.project import project_option
 from towline_cli.output import Json, json_option, key_argument, one_line, show, table
-from towline_cli.saving import force_option, save_download, to_option
+from towline_cli.saving import force_option, refuse_other_format, save_download, to_option
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
 
@@ -166,10 +166,9 @@ def export(
     as_json: bool,
 ) -> None:
     """Save a sheet as xlsx, or as CSV."""
-    name = (to or "").lower()
-    as_csv = bool(as_csv or tab or name.endswith(".csv"))
-    if name.endswith((".tsv", ".xls", ".ods")) or (as_csv and name.endswith(".xlsx")):
-        raise click.UsageError("Name it .csv for one tab's values, or .xlsx for the whole sheet.")
+    as_csv = bool(as_csv or tab or (to or "").lower().endswith(".csv"))
+    advice = "Name it .csv for one tab's values, or .xlsx for the whole sheet."
+    refuse_other_format(to, ".csv" if as_csv else ".xlsx", advice)
     path = with_query(_path(key, "csv"), tab=tab) if as_csv else f"documents/{segment(key)}/file"
     file = Client().get(with_query(path, revision=version))
     save_download(file["name"], file["data"], to, force, as_json)

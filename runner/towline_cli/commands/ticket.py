@@ -10,9 +10,15 @@ from towline_cli.client import Client, segment, ticket_path, with_query
 from towline_cli.commands import ticket_options as options_of
 from towline_cli.commands.project import chosen_projects, one_project, project_option
 from towline_cli.commands.ticket_options import keys_argument
-from towline_cli.commands.ticket_text import describe_comments, describe_ticket, headline, listing
+from towline_cli.commands.ticket_text import (
+    describe_comments,
+    describe_ticket,
+    headline,
+    listing,
+    where_it_is,
+)
 from towline_cli.editor import as_draft, edited, title_and_body
-from towline_cli.output import Json, json_option, key_argument, show, show_pages, words
+from towline_cli.output import Json, json_option, key_argument, show, show_pages
 from towline_cli.screen import is_interactive
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
@@ -159,7 +165,7 @@ def move(keys: tuple[str, ...], stage: str, below: str | None, as_json: bool) ->
         below = key
         return ticket
 
-    each_of(keys, place, as_json, lambda t: f"{t['key']} is in {words(t['stage'])}.")
+    each_of(keys, place, as_json, lambda t: f"{where_it_is(t)}.")
 
 
 @app.command()
@@ -195,7 +201,7 @@ def undelete(keys: tuple[str, ...], as_json: bool) -> None:
         keys,
         lambda key: client.post(ticket_path(key, "undelete")),
         as_json,
-        lambda t: f"{t['key']} is in {words(t['stage'])}.",
+        lambda t: f"{where_it_is(t)}.",
     )
 
 

@@ -9,6 +9,11 @@ from towline_cli.commands.pull import in_brief
 from towline_cli.output import Json, plural, table, words
 
 
+def where_it_is(ticket: Json) -> str:
+    stage = words(ticket["stage"])
+    return f"{ticket['key']} is {stage if stage == 'in progress' else f'in {stage.capitalize()}'}"
+
+
 def describe_comments(newest_first: list[Json]) -> str:
     return "\n\n".join(
         f"{one['author']}, {time.ctime(one['written_at'])}:\n{indent(one['text'].rstrip(), '    ')}"

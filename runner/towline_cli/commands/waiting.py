@@ -7,6 +7,7 @@ from typing import Literal
 import click
 
 from towline_cli.client import Client, Progress
+from towline_cli.commands.ticket_text import where_it_is
 from towline_cli.output import Json, json_option, key_argument, pause_reason, show, words
 from towline_runner.errors import Refusal
 
@@ -101,7 +102,7 @@ def _status(ticket: Json) -> str | None:
 
 def _standing(ticket: Json) -> str:
     if (attempt := ticket["attempt"]) is None:
-        return f"{ticket['key']} is in {words(ticket['stage'])}, and has not been started."
+        return f"{where_it_is(ticket)}, and has not been started."
     if flow := attempt["flow"]:
         return f"{ticket['key']} is in {flow['stage'] or flow['workflow']}: {flow['detail']}"
     said = _STANDINGS.get(attempt["status"], f"is {words(attempt['status'])}")
