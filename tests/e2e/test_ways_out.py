@@ -29,6 +29,9 @@ def test_a_moved_repository_is_named_and_its_project_attempts_and_trust_follow(t
     assert "was not removed" in towline.fails("abandon", ended)
     assert (worktree / "ended.txt").exists()
     assert "--moved" in towline.fails("project", "add", moved, "--key", "APP")
+    towline.cli("project", "add", other := clone(moved, moved.with_name("other")), "--key", "OTHER")
+    mistyped = towline.fails("project", "add", other, "--key", "APP", "--moved")
+    assert "already the project OTHER" in mistyped
 
     assert towline.run("project", "add", moved, "--key", "APP", "--moved").stderr == ""
     towline.cli("send", key, "Again")

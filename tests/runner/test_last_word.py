@@ -391,7 +391,7 @@ def test_every_text_in_an_order_is_vetted_or_known_to_reach_no_path_and_no_optio
         "part of what the owner trusts": "command script env headers url query client_id secret",
         "only compared or looked up": """
             id request agent fallback_agent supported_agents persona name server tool rules project
-            only_versions replaces secrets arguments correlation by""",
+            only_versions replaces secrets arguments correlation by taken""",
         "checked against runner.toml or the worktree": """
             repository path folder trusted_in moved_from""",
         "given to git on its input, or as a variable": "start_from ticket",

@@ -22,7 +22,7 @@ async def inspect(given: Given, order: InspectRepository) -> Conclusion:
     if not given.by_owner:
         raise Refusal("owner_only", "Only a machine's owner may add a repository on it.")
     facts = await given.repositories.inspect(order)
-    if order.moved_from and order.moved_from != facts.path:
+    if order.moved_from and facts.path not in (order.moved_from, *order.taken):
         await move_attempts(
             given.shop, given.find_attempt, Path(order.moved_from), Path(facts.path)
         )

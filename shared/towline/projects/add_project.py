@@ -70,6 +70,8 @@ def add_project(tx: Transaction, wanted: NewProject) -> JobView:
                 "Give the key of the project whose repository has moved.", code="key_needed"
             )
         order.moved_from = find_project(tx, wanted.key).checkouts.get(runner.id)
+        others = (one for one in tx.each(PROJECTS) if one.key != wanted.key)
+        order.taken = [path for one in others if (path := one.checkouts.get(runner.id))]
     job = ask(tx, runner.id, None, order)
     tx.put(Registration(job=job.id, by=tx.actor, wanted=wanted, expires_at=tx.now + DAY))
     return job

@@ -31,6 +31,8 @@ class InspectRepository(Model):
     base: Branch | None = None
     moved_from: str | None = None
     """Where it was before. The attempts that began there follow it."""
+    taken: list[str] = []
+    """Where other projects are. The server will refuse a move there, so no attempt makes it."""
 
 
 class FirstShell(Model):

@@ -8124,6 +8124,11 @@ export interface components {
             base: string | null;
             /** Moved From */
             moved_from: string | null;
+            /**
+             * Taken
+             * @default []
+             */
+            taken: string[];
         };
         /** IntegrationConnection */
         IntegrationConnection: {
