@@ -34,7 +34,8 @@ def connect(url: str, timeout: float) -> HTTPConnection:
     from urllib.request import getproxies, proxy_bypass
 
     proxies = getproxies()
-    named = proxies.get("https") or proxies.get("all", "")
+    for_all = proxies.get("all", "")  # Often one for SOCKS, which would not understand us.
+    named = proxies.get("https") or ("" if for_all.lower().startswith("socks") else for_all)
     proxy = urlsplit(named if "://" in named else f"//{named}")
     if not proxy.hostname or is_on_this_machine(url) or proxy_bypass(address.netloc):
         return HTTPSConnection(address.netloc, timeout=timeout, context=_tls())

@@ -62,3 +62,8 @@ def test_a_proxy_is_asked_only_for_a_tunnel(server, monkeypatch, variable, schem
         get(Api(Login("https://towline.example", "token")), "/")
     assert server.seen == [("towline.example:443", "Basic bWU6cEBzcw==")]
     assert connect("https://localhost:8443", 1).port == 8443
+
+
+def test_a_socks_proxy_for_all_programs_is_not_spoken_to_in_http(monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1080")
+    assert connect("https://towline.example", 1).host == "towline.example"
