@@ -29,6 +29,7 @@ from towline.archive import exporting, importing
 from towline.archive.kinds import record_types
 from towline.archive.lines import PART_BYTES
 from towline.archive.parting import RULES, STAYING
+from towline.documents.search import DocumentSearch, find_documents
 from towline.store import sqlite
 from towline.store.holds import HOLD
 from towline.tickets.edits import NewTicket, create_ticket
@@ -101,6 +102,23 @@ def test_a_team_arrives_equal_and_its_importer_is_still_signed_in_as_its_owner(
     towline(owner, "export", again := tmp_path / "again.gz")
     missing = set(lines_in(source.file)[1:-1]) - set(lines_in(again))
     assert {json.loads(line)["kind"] for line in missing} <= {"tally", "stamps_newest"}
+
+
+def test_a_search_during_an_import_hides_nothing_afterwards(source, owner, tmp_path, monkeypatch):
+    header, *records, end = lines_in(source.file)
+    records.sort(key=lambda line: line.startswith(b'{"kind":"document"'))  # DynamoDB has no order.
+    (file := tmp_path / "team.gz").write_bytes(gzip.compress(resealed([header, *records, end])))
+    search, take = "documents?project=APP&q=app", importing._take
+
+    def searching(records, *rest):
+        if any(record.kind == "document" for record in records):
+            find_documents(owner.store, DocumentSearch(project="APP", q="app"))
+        take(records, *rest)
+
+    monkeypatch.setattr(importing, "_batches", lambda lines: ([line] for line in lines))
+    monkeypatch.setattr(importing, "_take", searching)
+    towline(owner, "import", file)
+    assert owner.read(search)["items"] == source.read(search)["items"] != []
 
 
 def test_timers_and_waiting_runs_go_on_at_the_other_end(source, owner):

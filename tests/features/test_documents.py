@@ -13,6 +13,7 @@ from tests.support.mcp_client import Agent, Refused
 from tests.support.plane import Team
 from tests.support.properties import examples
 from tests.support.workflows import install, later, node, run, runs
+from towline.documents.index import Words
 from towline.documents.merging import merge
 from towline.store.sqlite import SqliteTable
 
@@ -178,6 +179,13 @@ def test_documents_are_found_linked_and_deleted(plane, team, plan):
     assert save(team, "x").json()["code"] == "document_deleted"
     team.patch(PATH, json={"deleted": False, "title": "Launch"})
     assert found(team, "project=APP&q=launch") == ["APP-D1"]
+
+
+def test_words_that_were_stored_with_their_strokes_are_found(team):
+    team.do("documents", project="APP", title="Trip", data=b64encode("Łódź".encode()).decode())
+    stored = Words(project="APP", number=1, words="łodz")
+    team.store.transact(lambda tx: [tx.get(stored.ref), tx.put(stored)])
+    assert found(team, "project=APP&q=Łódź") == ["APP-D1"]
 
 
 def test_an_agent_is_told_of_its_documents_and_works_on_them(team, plan):

@@ -10,12 +10,13 @@ from towline.documents.library import library_of
 from towline.documents.recent import age_of
 from towline.documents.records import STAMPS, Document, documents_of
 from towline.store.cache import Cache
+from towline.store.holds import HOLD
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
 from towline.store.stamps import stamps_up_to
 from towline.store.store import Store
 from towline.store.transaction import Transaction
-from towline.tickets.digests import fold
+from towline.tickets.digests import fold, in_plain_letters
 
 _WORDS_BYTES = 300_000
 _WORDS_READ_AT_ONCE = 100
@@ -88,11 +89,15 @@ def entries_of(reader: Store, project: str) -> list[Entry]:
             unknown.append(number)
         else:
             entries += known
+    # An import brings documents and their stamps in any order, and may yet be undone.
+    is_arriving = unknown and (hold := reader.get(HOLD)) and hold.reason == "import"
     documents = reader.get_many(documents_of(project)[sortable(number)] for number in unknown)
     fresh = {one.number: (Entry.of(one),) for one in documents}
     for number in unknown:
         entries += (found := fresh.get(number, ()))
-        _entries.put(_name(reader, project, number), stamps.get(number, ""), found, _BYTES_AN_ENTRY)
+        if not is_arriving:
+            name = _name(reader, project, number)
+            _entries.put(name, stamps.get(number, ""), found, _BYTES_AN_ENTRY)
     return entries
 
 
@@ -119,9 +124,10 @@ def _words_of(reader: Reader, entries: list[Entry]) -> list[str]:
     }
     unknown = {words_ref(one.project, one.number): one for one in entries if known[one] is None}
     for row in reader.get_many(unknown):
-        known[one := unknown[row.ref]] = row.words
+        # Data of format 1 may hold words that still have their strokes.
+        known[one := unknown[row.ref]] = words = in_plain_letters(row.words)
         name = _name(reader, one.project, one.number)
-        _words.put(name, one.edition, row.words, getsizeof(row.words))
+        _words.put(name, one.edition, words, getsizeof(words))
     return [known[one] or "" for one in entries]
 
 

@@ -33,7 +33,11 @@ def fold(text: str) -> str:
     """Without letter case, accents and strokes."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
+    return in_plain_letters(unicodedata.normalize("NFKD", text.casefold()))
+
+
+def in_plain_letters(text: str) -> str:
+    return text if text.isascii() else text.translate(_PLAIN_LETTERS)
 
 
 class _Packed(Model):
