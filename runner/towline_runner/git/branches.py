@@ -2,10 +2,10 @@
 
 import itertools
 import re
-import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from towline.protocol.letters import fold
 from towline_runner.git.cli import Git
 from towline_runner.git.layout import checkouts_on
 
@@ -14,9 +14,7 @@ BRANCH_PATTERNS = ("refs/heads/towline", "refs/heads/towline-*", "refs/remotes/*
 
 
 def branch_for(ticket: str, title: str) -> str:
-    letters = unicodedata.normalize("NFKD", f"{ticket} {title[:200]}".casefold())
-    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    slug = "-".join(re.findall(r"[a-z0-9]+", unaccented))
+    slug = "-".join(re.findall(r"[a-z0-9]+", fold(f"{ticket} {title[:200]}")))
     if len(slug) > MAX_SLUG_LENGTH:
         slug = slug[: MAX_SLUG_LENGTH + 1].rsplit("-", 1)[0]
     return f"towline/{slug or 'attempt'}"

@@ -15,9 +15,9 @@ from towline.documents.records import Document, linked_to, links_of
 from towline.documents.views import DocumentCard, cards_of
 from towline.errors import Invalid
 from towline.projects.records import find_project
+from towline.protocol.letters import fold
 from towline.store.reader import Reader
 from towline.store.store import Store
-from towline.tickets.digests import fold
 from towline.tickets.records import find_ticket
 from towline.views import Input, Name, Page
 

@@ -73,8 +73,9 @@ def add_project(tx: Transaction, wanted: NewProject) -> JobView:
                 "Give the key of the project whose repository has moved.", code="key_needed"
             )
         order.moved_from = find_project(tx, wanted.key).checkouts.get(runner.id)
-        # The runner moves the attempts as it looks, so a refusal after that would come too late.
-        _holder_of(tx.each(PROJECTS), runner.id, wanted.path, wanted)
+        if not wanted.force:
+            others = (one for one in tx.each(PROJECTS) if one.key != wanted.key)
+            order.taken = [path for one in others if (path := one.checkouts.get(runner.id))]
     job = ask(tx, runner.id, None, order)
     tx.put(Registration(job=job.id, by=tx.actor, wanted=wanted, expires_at=tx.now + DAY))
     return job

@@ -3,7 +3,6 @@
 A row is a ticket's place in its run. It fits a byte, so rows are kept as bytes.
 """
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -13,27 +12,13 @@ from typing import Self
 from pydantic import ConfigDict
 
 from towline.protocol.base import Model
+from towline.protocol.letters import fold
 from towline.tickets.records import CLOSED_STAGES, Priority, Shelf, Stage, Ticket, place
 
 FORMAT = 2
 """Raise it with any change to what a digest holds."""
 
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
-# Unicode takes none of these apart.
-_PLAIN_LETTERS = _ACCENTS | {
-    ord(letter): plain
-    for letter, plain in zip(
-        "łøđðħŧıæœþ", ["l", "o", "d", "d", "h", "t", "i", "ae", "oe", "th"], strict=True
-    )
-}
 _COLUMN_BYTES_A_ROW = 260
-
-
-def fold(text: str) -> str:
-    """Without letter case, accents and strokes."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
 
 
 class _Packed(Model):

@@ -8,12 +8,13 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from towline.projects.records import find_project
+from towline.protocol.letters import fold
 from towline.store.reader import Reader, Records
 from towline.store.records import sortable
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
 from towline.tickets.details import find_assignee
-from towline.tickets.digests import Digest, fold
+from towline.tickets.digests import Digest
 from towline.tickets.index import digests_of, digests_of_all
 from towline.tickets.ranking import Match, Order, first_keys
 from towline.tickets.records import (

@@ -27,11 +27,19 @@ def test_a_local_base_with_commits_of_its_own_is_the_start(repository, cloned, s
 
 
 def test_any_title_gives_a_distinct_short_branch(repository, start):
-    titles = ["添加问候", "添加问候", "🎉", "word " * 100, "x" * 500, "../a//b..lock", "Café ß"]
+    titles = [
+        "添加问候",
+        "添加问候",
+        "🎉",
+        "word " * 100,
+        "x" * 500,
+        "../a//b..lock",
+        "Café ß Łódź",
+    ]
     names = [start(repository, ticket="APP-1", title=title).branch for title in titles]
     assert len(set(names)) == len(titles)
     assert max(map(len, names)) <= 60
-    assert names[-1] == "towline/app-1-cafe-ss"
+    assert names[-1] == "towline/app-1-cafe-ss-lodz"
 
 
 @pytest.mark.parametrize(
