@@ -78,6 +78,11 @@ def test_an_agent_gets_none_of_towlines_credentials(instance, repo):
     assert "may not use" in (towline.worktree(key) / "cli").read_text()
 
 
+def without_keeper(towline):
+    """That comes with the first agent, and stays for the next."""
+    return set(towline.processes()) - set(towline.processes_running("towline_runner.keeper"))
+
+
 def test_stop_ends_the_whole_tree_and_nothing_else(towline, request):
     script = """
         (trap '' TERM HUP; touch deaf; await never) &
@@ -85,11 +90,11 @@ def test_stop_ends_the_whole_tree_and_nothing_else(towline, request):
         env -i HOME="$HOME" sh -c 'touch bare; exec sleep 600' &
         await never"""
     stopped, other = towline.add_ticket(), towline.add_ticket()
-    before = set(towline.processes())
+    before = without_keeper(towline)
     towline.cli("start", stopped, "--agent", towline.add_agent("tree", script))
     worktree = towline.worktree(stopped)
     until(lambda: all((worktree / name).exists() for name in ("deaf", "daemon", "bare")))
-    tree = set(towline.processes()) - before
+    tree = without_keeper(towline) - before
     towline.cli("start", other, "--agent", towline.add_agent("other", "await go"))
     namesake = subprocess.Popen(["sleep", "600"], cwd=worktree, env=towline.env)
     request.addfinalizer(lambda: (namesake.kill(), namesake.wait()))
@@ -222,13 +227,13 @@ def test_a_queued_start_heeds_a_grant_that_was_taken_back_meanwhile(towline):
 
 
 def test_an_unmarked_child_of_an_agent_that_has_exited_is_ended_too(towline):
-    before = set(towline.processes())
+    before = without_keeper(towline)
     script = """trap '' HUP; env -i HOME="$HOME" sh -c 'touch up; exec sleep 600' &
         until [ -e up ]; do sleep 0.02; done"""
     key = towline.work_on(script)
     until(lambda: towline.processes_named("sleep"))
     towline.cli("abandon", key)
-    assert set(towline.processes()) == before
+    assert without_keeper(towline) == before
 
 
 def test_no_message_to_a_program_is_lost_to_a_stop_or_a_failed_launch(towline):

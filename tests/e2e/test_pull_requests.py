@@ -75,7 +75,13 @@ def work_is_mended_reviewed_updated_and_merged(site, towline):
 def test_a_colleagues_push_and_later_work_are_kept_and_abandon_tidies_up(site, towline):
     def squash_and_delete_branch(number):
         how = {"Do": "squash", "delete_branch_after_merge": True}
-        until(lambda: site.owner.post(f"{site.path}/pulls/{number}/merge", json=how).is_success)
+
+        def is_merged():
+            answer = site.owner.post(f"{site.path}/pulls/{number}/merge", json=how)
+            print(answer.status_code, answer.text)
+            return answer.is_success
+
+        until(is_merged)
 
     site.poll(0.3)
     # Last week's pull request, from a branch of the name that the next attempt gets.
@@ -95,7 +101,7 @@ def test_a_colleagues_push_and_later_work_are_kept_and_abandon_tidies_up(site, t
     assert (worktree / "theirs.txt").exists()
     git(worktree, "commit", "--amend", "-m", "Reworded again")
     assert towline.json("pr", "edit", key, "--draft")["state"] == "draft"
-    towline.cli("pr", "open", key, "--ready")
+    assert towline.json("pr", "open", key, "--ready")["state"] == "open"
 
     # It is merged on the forge, while a program of the user's writes more in the worktree.
     with subprocess.Popen(["tee", "later.txt"], stdin=subprocess.PIPE, cwd=worktree) as writer:
