@@ -4,6 +4,7 @@
 """
 
 import itertools
+import json
 import math
 import random
 import re
@@ -177,6 +178,9 @@ class Copies:
         self._ids = sorted(set(re.findall(_ID, str(rows))) - known)
         self._tickets = [find_ticket(team.store, f"APP-{n}") for n in range(1, BLOCK + 1)]
         self._counts = find_tally(team.store, "APP").counts
+        self._document_blob = next(
+            json.loads(row.body)["content"]["blob"] for row in rows if row.kind == "document"
+        )
         formats = [(row, self._format_of(row)) for row in rows]
         self._formats = [one for one in formats if re.search(r"^[^\0]*\{[ind]", one[1])]
         self._log = [one for one in self._formats if one[0].kind.endswith("event")]
@@ -194,7 +198,7 @@ class Copies:
             text = text.replace(f"{sortable(int(number))}\0", f"{{n[{number}]:012}}\0")
             rank = re.escape(self._tickets[int(number) - 1].rank)
             text = re.sub(f'(?<=[\1"]){rank}(?=[#"])', f"{{rank[{number}]}}", text)
-            text = re.sub(r'(<body\d+>","blob":null,"size":)\d+', rf"\1{{size[{number}]}}", text)
+            text = re.sub(r'(<body\d+>","size":)\d+', rf"\1{{size[{number}]}}", text)
         elif row.kind in ("document", "document_words", "document_recent"):
             text = text.replace('"number":1', '"number":{d}').replace(sortable(1), "{d:012}")
             text = text.replace("0{at}00000#", "{at:018.6f}#")
@@ -225,6 +229,8 @@ class Copies:
             "label": _chance.choices(LABELS, k=len(numbers)),
         }
         self._write(self._formats, fields | {"i": ids or self._new_ids(at)})
+        blob = self._document_blob.replace("APP-D1", f"{project}-D{fields['d']}")
+        self._store.write_blob(blob, self._store.read_blob(self._document_blob))
         for _ in range(1, math.ceil(BLOCK * EVENTS_A_TICKET / self._events)):
             self._write(self._log, fields | {"i": self._new_ids(at)})
 
