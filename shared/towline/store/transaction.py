@@ -55,7 +55,7 @@ class Transaction(Reader):
         if key not in self._slots and super().get(ref) is None:
             self._slots.setdefault(key, _Slot())
             self._read.setdefault(key, None)
-        return cast(R | None, self._slots[key].record)
+        return cast("R | None", self._slots[key].record)
 
     def put(self, record: Record) -> None:
         """Store the record as it stands at commit. Unless it was read, its key must be free."""
@@ -79,7 +79,7 @@ class Transaction(Reader):
 
     def appended(self, ref: Ref[R]) -> R | None:
         """By this transaction."""
-        return cast(R | None, self._appended.get(ref.under(self.team)))
+        return cast("R | None", self._appended.get(ref.under(self.team)))
 
     def take_back(self, appended: Record) -> None:
         del self._appended[appended.ref.under(self.team)]
@@ -180,7 +180,7 @@ class Transaction(Reader):
         if row.key not in self._slots:
             self._slots[row.key] = _Slot(row, super()._load(record_type, row))
             self._read[row.key] = row.version
-        return cast(R | None, self._slots[row.key].record)
+        return cast("R | None", self._slots[row.key].record)
 
 
 Conclusion = Callable[[Transaction], None]

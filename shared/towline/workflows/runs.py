@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from towline.inbox.items import Request
 from towline.protocol.base import Failure, Model
@@ -127,8 +127,9 @@ class StepRecord(Record):
     failure: Failure | None = None
     from_outside: bool = False
 
-    memo: dict[str, JsonValue] = {}
-    topics: list[str] = []
+    # Factories, since pydantic would deep-copy plain defaults at each step.
+    memo: dict[str, JsonValue] = Field(default_factory=dict)
+    topics: list[str] = Field(default_factory=list)
     deadline: float | None = None
     asked: Request | None = None
     item: str | None = None
