@@ -44,6 +44,7 @@ def keep_in_a_folder(towline, tmp_path):
     (gone := folder / "gone.md").write_bytes(b"Soon\r\ngone\r\n")
     gone.chmod(0o640)
 
+    towline.configure(grant_from_web=True)  # Or a hosted runner would not look for the folder.
     typo = tmp_path / "ntoes"
     assert "--create" in towline.fails("doc", "folder", str(typo))
     job = towline.api.post("document-folders/APP", json={"path": str(typo)}).json()
