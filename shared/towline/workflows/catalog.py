@@ -72,31 +72,24 @@ def actor_for(workflow: Workflow, cause: str | None) -> str | None:
 
 
 def workflows_in(
-    reader: Reader, project: str | None, *, proposed_too: bool = False
+    reader: Reader, project: str | None, *, proposed_too: bool = False, hearing: str = ""
 ) -> list[Workflow]:
-    """Those of a project or, with None, the team's own."""
+    """Those of a project or, with None, the team's own.
+
+    Each event asks, so `hearing` leaves out the untouched built-in ones that ignore it.
+    """
     stored = {one.name: one for one in reader.each(workflows_of(project))}
     stored = {name: one for name, one in stored.items() if _is_there(one, proposed_too)}
-    return list(({one.name: one for one in _untouched(project)} | stored).values())
+    return list(({one.name: one for one in _untouched(project, hearing)} | stored).values())
 
 
 def enabled_in(
-    reader: Reader, projects: Iterable[str | None]
+    reader: Reader, projects: Iterable[str | None], hearing: str = ""
 ) -> Iterator[tuple[Workflow, Document]]:
     for project in projects:
-        for workflow in workflows_in(reader, project):
+        for workflow in workflows_in(reader, project, hearing=hearing):
             if workflow.enabled:
                 yield workflow, document_of(reader, workflow)
-
-
-def listening_in(
-    reader: Reader, project: str | None, event: str
-) -> Iterator[tuple[Workflow, Document]]:
-    """Of `enabled_in`. Each event asks, so no record is made of a built-in one that ignores it."""
-    stored = {one.name: one for one in reader.each(workflows_of(project)) if not one.removed}
-    for workflow in ({one.name: one for one in _untouched(project, event)} | stored).values():
-        if workflow.enabled and (document := document_of(reader, workflow)).listening_for(event):
-            yield workflow, document
 
 
 def split_id(reader: Reader, workflow_id: str) -> tuple[str | None, str]:

@@ -9,7 +9,7 @@ from towline.projects.records import PROJECTS
 from towline.protocol.base import Model
 from towline.store.tasks import Event, News, Task, Wake
 from towline.store.transaction import Transaction
-from towline.workflows.catalog import actor_for, document_of, get_workflow, listening_in
+from towline.workflows.catalog import actor_for, document_of, enabled_in, get_workflow
 from towline.workflows.document import Document
 from towline.workflows.events import LoggedEvent, find_event, log_event
 from towline.workflows.nodes.on import event as on_event
@@ -121,7 +121,7 @@ def matches(
 
 def _trigger(tx: Transaction, logged: LoggedEvent, projects: Iterable[str | None]) -> None:
     triggers, event = [], str(logged.facts["event"])
-    for workflow, document in (one for key in projects for one in listening_in(tx, key, event)):
+    for workflow, document in enabled_in(tx, projects, event):
         for node in document.listening_for(event):
             with telling_of_faults(tx, workflow, node):
                 if wanted := matches(tx, workflow, document, node, logged):
