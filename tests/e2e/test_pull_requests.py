@@ -73,22 +73,15 @@ def work_is_mended_reviewed_updated_and_merged(site, towline):
 
 @pytest.mark.laptop_only
 def test_a_colleagues_push_and_later_work_are_kept_and_abandon_tidies_up(site, towline):
-    def squash_and_delete_branch(number):
-        how = {"Do": "squash", "delete_branch_after_merge": True}
-
-        def is_merged():
-            answer = site.owner.post(f"{site.path}/pulls/{number}/merge", json=how)
-            print(answer.status_code, answer.text)
-            return answer.is_success
-
-        until(is_merged)
-
     site.poll(0.3)
     # Last week's pull request, from a branch of the name that the next attempt gets.
     git(site.other, "push", "origin", "origin/main:refs/heads/towline/app-1-make-it")
     site.colleague_pushes("towline/app-1-make-it", {"old.txt": "Old\n"})
     site.owner.do(f"{site.path}/pulls", head="towline/app-1-make-it", base="main", title="Old")
-    squash_and_delete_branch(1)
+    site.squash_and_delete_branch(1)
+    # Gitea's queue closes a deleted branch's pull requests up to seconds later, newer ones too.
+    feed = f"{site.path}/activities/feeds"
+    until(lambda: any(done["op_type"] == "delete_branch" for done in site.owner.read(feed)))
     key, pull = site.opened()
     assert (pull["number"], pull["state"], towline.attempt(key)["state"]) == (2, "open", "active")
     assert pull["branch"] == "towline/app-1-make-it"
@@ -106,7 +99,7 @@ def test_a_colleagues_push_and_later_work_are_kept_and_abandon_tidies_up(site, t
     # It is merged on the forge, while a program of the user's writes more in the worktree.
     with subprocess.Popen(["tee", "later.txt"], stdin=subprocess.PIPE, cwd=worktree) as writer:
         until((worktree / "later.txt").exists)
-        squash_and_delete_branch(2)
+        site.squash_and_delete_branch(2)
         attempt = towline.reach(key, "merged")
         writer.stdin.write(b"Later\n")
     assert towline.get(f"tickets/{key}")["stage"] == "done"

@@ -50,6 +50,17 @@ class Site:
         commit(self.other, files, "From a colleague")
         git(self.other, "push", "origin", f"HEAD:refs/heads/{branch}")
 
+    def squash_and_delete_branch(self, number):
+        how = {"Do": "squash", "delete_branch_after_merge": True}
+
+        def is_merged():
+            answer = self.owner.post(f"{self.path}/pulls/{number}/merge", json=how)
+            # It answers 405 while it checks for conflicts.
+            assert answer.status_code in (200, 405), answer.text
+            return answer.is_success
+
+        until(is_merged)
+
     def on_main(self, path):
         git(self.other, "fetch")
         return git(self.other, "show", f"origin/main:{path}")
