@@ -6,7 +6,8 @@ from tests.support.counting import CountingTable
 from tests.support.plane import Plane, Team
 from tests.support.workflows import install, node
 from towline.documents import search
-from towline.store import stamps
+from towline.forges.connections import Connection
+from towline.store import followed, stamps
 from towline.tickets import index
 from towline.tickets.edits import NewTicket, TicketEdit, create_ticket, edit_ticket
 from towline.workflows import events
@@ -22,6 +23,7 @@ def team(tmp_path, table, monkeypatch):
     """A few tickets and docs fill runs, and files of stamps, as thousands would."""
     monkeypatch.setattr(index, "RUN", 2)
     monkeypatch.setattr(stamps, "_NEWEST", 2)
+    monkeypatch.setattr(followed, "_RECENT", 2)
     return Team(Plane(tmp_path, table), "red")
 
 
@@ -42,6 +44,9 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
     team.do("projects", name="Quiet", key="QUIET")
     team.do("projects/QUIET/tickets", title="Alone")
     team.do("documents", project="APP", title="Animals", text="A zebra")
+    signed_in = {"login": "me", "sealed_token": "", "added_by": None}
+    forge = Connection(host="git.example", forge="gitea", url="https://git.example", **signed_in)
+    team.store.transact(lambda tx: tx.put(forge))
     install(team, "jira", say=node("ticket.comment", text="Hello"))
 
     def items(path):
@@ -54,6 +59,8 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
         "events by project": items("events?project=quiet"),
         "events by both": items("events?project=QUIET&event=ticket."),
         "search": items(f"search?project=APP&q={key}&limit=1"),
+        "search of all": items("search?q=alone"),
+        "forges": lambda: team.read("forges"),
         "filter": items("projects/APP/tickets?label=first"),
         "lines": items("projects/APP/ticket-lines?label=first"),
         "search of docs": items("documents?project=APP&q=zebra"),
@@ -66,7 +73,8 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
 
     def grow_and_measure():
         for _ in range(3):
-            team.do("projects", name="Other")
+            other = team.do("projects", name="Other")["subject"]
+            team.do(f"projects/{other}/tickets", title="Another")
             team.add_ticket(labels=["bug"])
             team.do("documents", project="APP", title="Notes")
         team.plane.tick()
@@ -75,7 +83,7 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
         return {name: cost(table, read) for name, read in reads.items()}
 
     small = grow_and_measure()
-    assert [returned for returned, _ in small.values()] == [*[1] * 10, 2, 2, 0, 0]
+    assert [returned for returned, _ in small.values()] == [*[1] * 12, 2, 2, 0, 0]
     assert grow_and_measure() == small
 
 

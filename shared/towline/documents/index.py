@@ -11,7 +11,6 @@ from towline.documents.recent import age_of
 from towline.documents.records import STAMPS, Document, documents_of
 from towline.protocol.letters import fold, in_plain_letters
 from towline.store.cache import Cache
-from towline.store.holds import HOLD
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
 from towline.store.stamps import stamps_up_to
@@ -89,8 +88,7 @@ def entries_of(reader: Store, project: str) -> list[Entry]:
             unknown.append(number)
         else:
             entries += known
-    # An import brings documents and their stamps in any order, and may yet be undone.
-    is_arriving = unknown and (hold := reader.get(HOLD)) and hold.reason == "import"
+    is_arriving = unknown and reader.is_arriving()
     documents = reader.get_many(documents_of(project)[sortable(number)] for number in unknown)
     fresh = {one.number: (Entry.of(one),) for one in documents}
     for number in unknown:

@@ -7,7 +7,7 @@ from pydantic import Field
 from towline.accounts.audit import audit
 from towline.forges.connections import CONNECTIONS, Connection, path_on
 from towline.inbox.items import close_item
-from towline.projects.records import PROJECTS, Project
+from towline.projects.records import Project, all_projects
 from towline.protocol.forges import ForgeKind
 from towline.store.reader import Reader
 from towline.store.tasks import News
@@ -45,12 +45,12 @@ class ForgeSettings(Input):
 
 
 def describe_forge(reader: Reader, connection: Connection) -> ForgeView:
-    return _describe(connection, reader.each(PROJECTS))
+    return _describe(connection, all_projects(reader))
 
 
 def list_forges(reader: Reader) -> list[ForgeView]:
     connections = list(reader.each(CONNECTIONS))
-    projects = list(reader.each(PROJECTS)) if connections else []
+    projects = all_projects(reader) if connections else []
     return [_describe(one, projects) for one in connections]
 
 

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from towline.errors import BlobMissing, BlobsInUse, NotFound
 from towline.store.blobs import PASSING, Blobs
-from towline.store.holds import BLOB_HOLD
+from towline.store.holds import BLOB_HOLD, HOLD
 from towline.store.records import Partition, Record, Ref, Text
 from towline.store.table import Row, Table
 
@@ -48,6 +48,14 @@ class Reader:
     @property
     def now(self) -> float:
         return self._clock()
+
+    def committed(self) -> "Reader":
+        """One that sees no transaction's own changes, and everyone's records."""
+        return Reader(self._table, self._blobs, self._clock, self.team, None)
+
+    def is_arriving(self) -> bool:
+        """An import brings records in any order, and may yet be undone, so cache none."""
+        return (hold := self.get(HOLD)) is not None and hold.reason == "import"
 
     def get(self, ref: Ref[R]) -> R | None:
         row = self._table.get(ref.under(self.team))
