@@ -25,9 +25,9 @@ async def arm_gates(
     shop: Workshop, ticket: str, worktree: Worktree, *, has_triggers: bool = False
 ) -> None:
     """Brings them into line with the files. Where there is no trigger, it calls no git."""
-    if worktree.is_users or not worktree_exists(worktree):
+    if worktree.is_users or not (has_triggers or _may_have_any(shop.home, worktree)):
         return
-    if not (has_triggers or _may_have_any(shop.home, worktree)):
+    if not worktree_exists(worktree):
         return
     from towline_runner.gates.finding import gates_of
 

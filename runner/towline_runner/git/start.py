@@ -8,6 +8,7 @@ from towline_runner.errors import Refusal
 from towline_runner.git.base import Ref, base_missing, base_patterns, find_base, list_refs
 from towline_runner.git.branches import BRANCH_PATTERNS
 from towline_runner.git.cli import Git
+from towline_runner.git.ref_files import stamp_of_refs
 from towline_runner.git.remote import fetch_start
 
 
@@ -41,6 +42,25 @@ def start_at_base(git: Git, base: str, *, at_remote: bool = False) -> Start:
         raise base_missing(base)
     command = f"git -C {shlex.quote(str(git.folder))} commit --allow-empty -m 'First commit'"
     raise Refusal("no_commits", f"The repository has no commits yet. Make one with: {command}")
+
+
+class KeptStart:
+    """A repository's start at its base, which git is asked for only when that may have changed."""
+
+    def __init__(self) -> None:
+        self._last: tuple[object, Start] | None = None
+
+    def read(self, git: Git, base: str, *, at_remote: bool) -> Start:
+        def stamp() -> object:
+            refs = stamp_of_refs(git.folder, base_patterns(base), BRANCH_PATTERNS)
+            return git.folder, base, at_remote, refs
+
+        before, last = stamp(), self._last
+        if last and last[0] == before:
+            return last[1]
+        start = start_at_base(git, base, at_remote=at_remote)
+        self._last = (before, start) if stamp() == before else None
+        return start
 
 
 def _start_at(git: Git, name: str, base: str) -> Start | None:

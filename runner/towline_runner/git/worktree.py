@@ -19,7 +19,7 @@ from towline_runner.git.layout import (
     open_repository,
     read_note,
 )
-from towline_runner.git.start import Start, choose_start, start_at_base
+from towline_runner.git.start import KeptStart, Start, choose_start
 
 # In the worktree's git directory. HEAD cannot tell, since the agent may have moved it.
 BRANCH_NOTE = "towline-branch"
@@ -120,12 +120,12 @@ def create_worktree(
 
 @refusing_file_errors()
 def put_on_branch(
-    worktree: Worktree, ticket: str, title: str, is_fresh: Callable[[str], bool]
+    worktree: Worktree, ticket: str, title: str, kept: KeptStart, is_fresh: Callable[[str], bool]
 ) -> Worktree | None:
     """Gives a scratch worktree to a ticket, if it is fresh for the commit at which that starts."""
     git, wanted = open_repository(worktree.repository), branch_for(ticket, title)
     with lock_for(worktree.repository, wanted):
-        start = start_at_base(git, worktree.base, at_remote=worktree.follows_remote)
+        start = kept.read(git, worktree.base, at_remote=worktree.follows_remote)
         if not (is_fresh(start.commit) and worktree_exists(worktree)):
             return None
         branch = _free_branch(wanted, start)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import Annotated, Literal, TypeVar, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -78,7 +78,8 @@ class Settings(Model):
     disk_critical_gb: float = Field(default=1, ge=0)
 
     def allows(self, repository: Path) -> bool:
-        return any(expand(path).resolve() == repository for path in self.repositories)
+        likely = [repository] if repository in self.repositories else []
+        return any(expand(path).resolve() == repository for path in (*likely, *self.repositories))
 
     def check_repository(self, repository: Path) -> None:
         if not self.allows(repository):
@@ -121,12 +122,15 @@ class Settings(Model):
 
 
 # The file is read anew for each decision, which is seven times in one start.
-_parsed = lru_cache(16)(tomllib.loads)
+@lru_cache(16)
+def _parsed(text: str, model: type[BaseModel]) -> BaseModel:
+    return model.model_validate(tomllib.loads(text))
 
 
 def read_toml(path: Path, model: type[M], code: str) -> M:
+    """Callers share its lists."""
     try:
-        return model.model_validate(_parsed(path.read_text(encoding="utf-8-sig")))
+        return cast(M, _parsed(path.read_text(encoding="utf-8-sig"), model)).model_copy()
     except ValidationError as error:
         causes = (fault_in(e, ".".join(map(str, e["loc"])) or "It") for e in error.errors())
         raise Refusal(code, f"{path} is not valid: {'; '.join(causes)}") from error

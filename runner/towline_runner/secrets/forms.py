@@ -8,7 +8,6 @@ once, so a value needs only a few plain searches.
 import json
 import re
 from base64 import b64encode
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
@@ -49,13 +48,19 @@ class Forms(list[Form]):
     Wherever a long form lies, one of its first eight words falls on a word boundary of the data.
     """
 
-    def __init__(self, forms: Iterable[Form] = ()) -> None:
-        super().__init__(forms)
-        self._short = [form for form in self if len(form.core) < 2 * _WORD - 1]
-        self._by_word: defaultdict[int, list[Form]] = defaultdict(list)
-        for form in self:
-            for at in range(_WORD) if len(form.core) >= 2 * _WORD - 1 else ():
-                self._by_word[_words(form.core[at : at + _WORD])[0]].append(form)
+    def __init__(self, forms: Iterable[Form] = (), *, beside: "Forms | None" = None) -> None:
+        """`beside` gives earlier ones, whose index is copied and not made again."""
+        super().__init__(beside or ())
+        self._short: list[Form] = beside._short.copy() if beside else []
+        self._by_word: dict[int, tuple[Form, ...]] = beside._by_word.copy() if beside else {}
+        for form in forms:
+            self.append(form)
+            if len(form.core) < 2 * _WORD - 1:
+                self._short.append(form)
+                continue
+            for at in range(_WORD):
+                word = _words(form.core[at : at + _WORD])[0]
+                self._by_word[word] = (*self._by_word.get(word, ()), form)
 
     def likely_in(self, squeezed: bytes) -> list[Form]:
         if len(self) <= _WORTH_AN_INDEX:

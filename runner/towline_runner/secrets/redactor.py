@@ -28,19 +28,22 @@ class Redactor:
         self._learner = store and Learner(store, self.learn)
         self._newest: dict[str, str] = {}
         self._by_value: dict[str, list[Form]] = {}
-        self._forms: Forms | None = Forms()
+        self._forms = Forms()
+        self._not_indexed: list[Form] = []
         self._lock = threading.RLock()
 
     def add(self, name: str, value: str) -> None:
         """Hide a value that is not in the store, such as a session's token."""
         with self._lock:
             if value not in self._by_value:
-                self._by_value[value], self._forms = forms_of(name, value), None
+                self._by_value[value] = forms_of(name, value)
+                self._not_indexed += self._by_value[value]
 
     def remove(self, value: str) -> None:
         with self._lock:
             self._by_value.pop(value, None)
-            self._forms = None
+            self._forms = Forms()
+            self._not_indexed = [form for forms in self._by_value.values() for form in forms]
 
     def text(self, text: str) -> str:
         return hide(text, self.forms())
@@ -58,8 +61,8 @@ class Redactor:
     def forms(self) -> Forms:
         self.catch_up()
         with self._lock:
-            if self._forms is None:
-                self._forms = Forms(form for forms in self._by_value.values() for form in forms)
+            if self._not_indexed:
+                self._forms, self._not_indexed = Forms(self._not_indexed, beside=self._forms), []
             return self._forms
 
     def catch_up(self, patience: float = PATIENCE_SECONDS) -> None:

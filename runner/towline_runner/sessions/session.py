@@ -89,8 +89,8 @@ class Session(ABC, Generic[RecordT]):
         with self._shop.ledger.transaction():
             yield
             self._shop.ledger.save(record.id, record)
-            before, self._reported = self._reported, record.state.model_copy(deep=True)
-            if self._reported != before:
+            if record.state != (before := self._reported):
+                self._reported = record.state.model_copy(deep=True)
                 changed = reports.SessionChanged(session=record.id, state=record.state)
                 self._report(changed, routine=self.status == before.status == "working")
         self._after_saving(before.status)

@@ -11,7 +11,7 @@ from towline.protocol.warm import MAX_DETAIL_CHARACTERS, WarmState, WarmWish
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of, unasked
 from towline_runner.git.layout import open_repository
-from towline_runner.git.start import start_at_base
+from towline_runner.git.start import KeptStart
 from towline_runner.git.worktree import Worktree, put_on_branch
 from towline_runner.ledger.ledger import LedgerError
 from towline_runner.machine.disk import read_disk
@@ -58,6 +58,7 @@ class Berth:
         self.leftovers: list[tuple[WarmRecord, bool]] = []
         """To be put away; each with whether it is known to have been touched."""
         self._warm: _Warm | None = None
+        self._start = KeptStart()
         self._problem = ""
         self._failed: tuple[Plan, float, str] | None = None
         self._last_touched: Plan | None = None
@@ -125,7 +126,7 @@ class Berth:
         wanted = replace(warm.record.worktree, base=start.base, follows_remote=start.follows_remote)
         try:
             worktree = await asyncio.to_thread(
-                put_on_branch, wanted, start.ticket, start.title, is_fresh
+                put_on_branch, wanted, start.ticket, start.title, self._start, is_fresh
             )
         except Exception:
             self._vacate(warm)
@@ -194,7 +195,7 @@ class Berth:
 
         def read() -> Plan:
             git = open_repository(repository)
-            start = start_at_base(git, wish.base, at_remote=wish.follows_remote)
+            start = self._start.read(git, wish.base, at_remote=wish.follows_remote)
             return plan_for(repository, start.commit, shop.trust.store)
 
         return await asyncio.to_thread(read)

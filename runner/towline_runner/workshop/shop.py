@@ -77,7 +77,7 @@ class Workshop:
     def grants(self) -> Settings:
         """For decisions on what is allowed: a broken file allows nothing."""
         self._last_good = read_settings(self.home)
-        self._last_good.repositories.append(self.home.desk)
+        self._last_good.repositories = [*self._last_good.repositories, self.home.desk]
         return self._last_good
 
     def check_user(self, user: str | None) -> None:
