@@ -1,10 +1,11 @@
-"""The least that a FastAPI server with durable writes and a terminal can be, as a program."""
+"""The least that a FastAPI server with durable writes, agents and a terminal can be, as a program."""
 
 import asyncio
 import html
 import os
 import pty
 import sqlite3
+import subprocess
 import sys
 from socket import socketpair
 
@@ -27,6 +28,11 @@ class Ticket(BaseModel):
     body: str
 
 
+class Launch(BaseModel):
+    git: list[str]
+    folder: str
+
+
 @app.get("/api/health")
 async def health() -> bool:
     return True
@@ -42,6 +48,14 @@ async def create(ticket: Ticket) -> Ticket:
     with database:
         database.execute("INSERT INTO tickets VALUES (?, ?)", (ticket.title, ticket.body))
     return ticket
+
+
+@app.post("/api/start")
+async def start(launch: Launch) -> None:
+    with database:
+        database.execute("INSERT INTO tickets VALUES (?, ?)", (launch.folder, ""))
+    subprocess.run(["git", "-c", "core.fsync=reference", *launch.git], check=True)
+    subprocess.Popen(["claude"], cwd=launch.folder)
 
 
 @app.websocket("/terminal")

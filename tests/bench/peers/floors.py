@@ -30,9 +30,24 @@ class BareApi(Product):
             Path(__file__).with_name("bare_api.py"),
             str(self.port),
         ]
+        self._folders = (self.scratch.root / f"worktree-{n}" for n in itertools.count())
+        self._warm = None
 
     def create(self, project):
         self.http("POST", "tickets", {"title": TITLE, "body": BODY})
+
+    def start(self, project, ticket):
+        folder, self._warm = self._warm, None
+        if folder:
+            command = ["-C", str(folder), "switch", "--quiet", "--create", folder.name]
+        else:
+            folder = next(self._folders)
+            command = ["-C", str(project), "worktree", "add", "--quiet", str(folder)]
+        self.http("POST", "start", {"git": command, "folder": str(folder)})
+
+    def warm_up(self, project):
+        self._warm = next(self._folders)
+        git(project, "worktree", "add", "--detach", self._warm)
 
     @contextmanager
     def terminal(self, project, apart=False):
@@ -44,7 +59,7 @@ class BareApi(Product):
         return f"/?title={quote(TITLE)}"
 
     def add_project(self, repository):
-        return None
+        return repository
 
     def fill(self, project, count):
         return None
@@ -65,8 +80,3 @@ def libraries_mib(bare):
 
 def python_start():
     return median_ms(lambda: subprocess.run([sys.executable, "-c", ""], check=True), 15)
-
-
-def worktree_add(repository):
-    names = (f"{repository.name}-{n}" for n in itertools.count())
-    return median_ms(lambda: git(repository, "worktree", "add", f"../{next(names)}"), 15)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tests.bench.figures import amount
 from tests.bench.peers import floors, measures, pages, terminals
-from tests.bench.peers.field import Field, repository_of
+from tests.bench.peers.field import Field
 from tests.bench.peers.towline import Ours
 
 
@@ -46,6 +46,8 @@ OF_THE_BARE_API = {
     "create": "a POST that makes one synced SQLite commit",
     "launch": "launch to first answer",
     "memory": "idle memory (PSS)",
+    "start": "a synced commit, `git worktree add`, and the agent",
+    "warm": "a synced commit, a new branch in a worktree that is there, and the agent",
     "echo": "echo of a terminal that it holds itself",
     "throughput": "that terminal's throughput",
 }
@@ -76,8 +78,6 @@ def report(folder, peers=(), keys=(), large=10_000):
     if "memory" in measured:
         libraries = amount(floors.libraries_mib(bare), "MiB")
         _line("Its memory with a Python that only imports the runner's libraries", libraries)
-    worktree = floors.worktree_add(repository_of(20, folder / "floor"))
-    _line("`git worktree add`, 20 files", amount(worktree, "ms"))
     print("\nMedians of samples that were taken in turns. Those in bold miss their goal.")
     if peers:
         print("A ratio above 1 is in Towline's favour.")
