@@ -292,3 +292,12 @@ def test_a_project_needs_no_repository_until_a_ticket_is_started(team):
     assert team.post("projects", json={"name": "x", "key": "hm"}).json()["code"] == "key_taken"
     team.add_project("/code/house", key="HM")
     assert team.do(f"tickets/{key}/start")["state"] == "pending"
+
+
+@pytest.mark.parametrize(
+    "path", ["projects/APP/tickets?parent=app-9", "events?ticket=app-9", "events?project=ap"]
+)
+def test_a_filter_by_a_mistyped_key_says_so(team, path):
+    refusal = team.get(path)
+    assert refusal.status_code == 404
+    assert path.rpartition("=")[2] in refusal.json()["message"].lower()

@@ -22,6 +22,7 @@ from towline.tickets.records import (
     Shelf,
     Stage,
     Ticket,
+    find_ticket,
     find_tickets,
     tickets_of,
 )
@@ -92,7 +93,7 @@ def matching(
 ) -> Iterator[Match]:
     people = [None if one == NOBODY else find_assignee(reader, one).id for one in wanted.assignee]
     asked: list[tuple[str, Collection[object]]] = [
-        ("parent", [wanted.parent.upper()] if wanted.parent else []),
+        ("parent", [find_ticket(reader, wanted.parent).key] if wanted.parent else []),
         *(("label", [label.casefold()]) for label in wanted.label),
         ("assignee", people),
         ("stage", wanted.stage),

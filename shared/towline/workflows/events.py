@@ -11,7 +11,7 @@ from towline.forges.views import ForgeChanged
 from towline.inbox.answers import ItemAnswered
 from towline.inbox.items import ItemOpened
 from towline.pickup.holds import PickupDue
-from towline.projects.records import PM
+from towline.projects.records import PM, find_project
 from towline.projects.settings import ProjectChanged
 from towline.pulls import news as pulls
 from towline.repositories import news as repositories
@@ -143,7 +143,8 @@ def read_events(
     reader: Reader, after: str | None, *, event: str = "", project: str = "", ticket: str = ""
 ) -> Page[EventView]:
     """Newest first. A page may be short or empty although more follow."""
-    event, project, ticket = event.lower(), project.upper(), ticket.upper()
+    event, project = event.lower(), project and find_project(reader, project).key
+    ticket = ticket and find_ticket(reader, ticket).key
     if not (event or project or ticket):
         page = reader.page(LOG, limit=_PAGE_EVENTS, after=after, descending=True)
         return Page(items=list(map(describe_event, page.items)), next=page.next)

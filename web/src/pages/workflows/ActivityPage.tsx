@@ -29,7 +29,8 @@ export function ActivityPage() {
   const [event = "", project = "", ticket = ""] = ["event", "project", "ticket"].map(
     (name) => query.get(name) ?? "",
   );
-  const filter = { event, project, ticket: useSettled(ticket.trim()) };
+  const wholeKey = /\w-\d/.test(ticket) ? ticket.trim() : "";
+  const filter = { event, project, ticket: useSettled(wholeKey) };
   const isFiltered = Object.values(filter).some(Boolean);
   const { read, items } = usePages(
     ["events", filter],
