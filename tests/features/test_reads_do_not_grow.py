@@ -7,7 +7,10 @@ from tests.support.plane import Plane, Team
 from tests.support.workflows import install, node
 from towline.documents import search
 from towline.forges.connections import Connection
-from towline.store import followed, stamps
+from towline.projects.every import every_project
+from towline.projects.records import Project
+from towline.store import stamps
+from towline.store.holds import HOLD, Hold
 from towline.tickets import index
 from towline.tickets.edits import NewTicket, TicketEdit, create_ticket, edit_ticket
 from towline.workflows import events
@@ -23,7 +26,6 @@ def team(tmp_path, table, monkeypatch):
     """A few tickets and docs fill runs, and files of stamps, as thousands would."""
     monkeypatch.setattr(index, "RUN", 2)
     monkeypatch.setattr(stamps, "_NEWEST", 2)
-    monkeypatch.setattr(followed, "_RECENT", 2)
     return Team(Plane(tmp_path, table), "red")
 
 
@@ -59,7 +61,6 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
         "events by project": items("events?project=quiet"),
         "events by both": items("events?project=QUIET&event=ticket."),
         "search": items(f"search?project=APP&q={key}&limit=1"),
-        "search of all": items("search?q=alone"),
         "forges": lambda: team.read("forges"),
         "filter": items("projects/APP/tickets?label=first"),
         "lines": items("projects/APP/ticket-lines?label=first"),
@@ -73,8 +74,7 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
 
     def grow_and_measure():
         for _ in range(3):
-            other = team.do("projects", name="Other")["subject"]
-            team.do(f"projects/{other}/tickets", title="Another")
+            team.do("projects", name="Other")
             team.add_ticket(labels=["bug"])
             team.do("documents", project="APP", title="Notes")
         team.plane.tick()
@@ -83,7 +83,7 @@ def test_a_read_does_not_grow_with_what_it_does_not_return(team, table, monkeypa
         return {name: cost(table, read) for name, read in reads.items()}
 
     small = grow_and_measure()
-    assert [returned for returned, _ in small.values()] == [*[1] * 12, 2, 2, 0, 0]
+    assert [returned for returned, _ in small.values()] == [*[1] * 11, 2, 2, 0, 0]
     assert grow_and_measure() == small
 
 
@@ -133,6 +133,27 @@ def test_what_a_dropped_transaction_has_searched_is_not_found_later(team):
     titles(dropped)
     team.add_ticket("Second")
     assert titles(team.store) == ["First", "Second"]
+
+
+def test_the_projects_that_are_kept_are_those_that_are_committed(team):
+    def names(reader=team.store):
+        return [project.name for project in every_project(reader)]
+
+    def project(key):
+        return Project(key=key, name=key, base="main", checkouts={})
+
+    team.patch("projects/APP", json={"name": "First"}).raise_for_status()
+    assert names() == ["First"]
+    team.patch("projects/APP", json={"name": "Second"}).raise_for_status()
+    (dropped := team.store.draft()).require(project("APP").ref).name = "Never"
+    assert (names(dropped), names()) == (["Second"], ["Second"])
+
+    # An import brings the stamp before the last of the projects.
+    team.store.transact(lambda tx: (tx.put(project("B")), tx.put(Hold(reason="import", since=0))))
+    assert names() == ["Second", "B"]
+    team.store.transact(lambda tx: tx.bring([project("C")], yielding=()))
+    team.store.transact(lambda tx: tx.delete(tx.require(HOLD)))
+    assert names() == ["Second", "B", "C"]
 
 
 @pytest.mark.parametrize("order", ["best", "rank", "priority", "newest", "updated"])

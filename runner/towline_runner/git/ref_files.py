@@ -6,7 +6,7 @@ from pathlib import Path
 from towline_runner.git.layout import git_dir, read_note
 
 # Git replaces each of these whole. The last two hold refs that have no file of their own.
-_SHARED = ("config", "shallow", "packed-refs", "reftable/tables.list")
+_SHARED = ("config", "config.worktree", "shallow", "packed-refs", "reftable/tables.list")
 
 
 def stamp_of_refs(repository: Path, tips: list[str], names: tuple[str, ...]) -> object:
@@ -14,7 +14,8 @@ def stamp_of_refs(repository: Path, tips: list[str], names: tuple[str, ...]) -> 
     folder = git_dir(repository)
 
     def loose(pattern: str) -> list[str]:
-        return sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+        """Unlike Path.glob, this makes no Path of each name, and its `**` finds files too."""
+        return sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
 
     commits = {ref: read_note(folder / ref) for pattern in tips for ref in loose(pattern)}
     if any(commit.startswith("ref:") for commit in commits.values()):

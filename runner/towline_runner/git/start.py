@@ -45,22 +45,26 @@ def start_at_base(git: Git, base: str, *, at_remote: bool = False) -> Start:
 
 
 class KeptStart:
-    """A repository's start at its base, which git is asked for only when that may have changed."""
+    """Spares a start the listing of refs. Of our own branches, it keeps only the names true."""
 
     def __init__(self) -> None:
         self._last: tuple[object, Start] | None = None
 
     def read(self, git: Git, base: str, *, at_remote: bool) -> Start:
-        def stamp() -> object:
-            refs = stamp_of_refs(git.folder, base_patterns(base), BRANCH_PATTERNS)
-            return git.folder, base, at_remote, refs
-
-        before, last = stamp(), self._last
-        if last and last[0] == before:
+        if (last := self._last) and last[0] == _stamp(git, base, at_remote):
             return last[1]
+        return self.renew(git, base, at_remote=at_remote)
+
+    def renew(self, git: Git, base: str, *, at_remote: bool) -> Start:
+        before = _stamp(git, base, at_remote)
         start = start_at_base(git, base, at_remote=at_remote)
-        self._last = (before, start) if stamp() == before else None
+        self._last = (before, start) if _stamp(git, base, at_remote) == before else None
         return start
+
+
+def _stamp(git: Git, base: str, at_remote: bool) -> object:
+    refs = stamp_of_refs(git.folder, base_patterns(base), BRANCH_PATTERNS)
+    return git.folder, base, at_remote, refs
 
 
 def _start_at(git: Git, name: str, base: str) -> Start | None:

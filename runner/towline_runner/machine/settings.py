@@ -78,6 +78,7 @@ class Settings(Model):
     disk_critical_gb: float = Field(default=1, ge=0)
 
     def allows(self, repository: Path) -> bool:
+        # Resolving a path takes calls to the system, so the likely one goes first.
         likely = [repository] if repository in self.repositories else []
         return any(expand(path).resolve() == repository for path in (*likely, *self.repositories))
 
@@ -128,7 +129,7 @@ def _parsed(text: str, model: type[BaseModel]) -> BaseModel:
 
 
 def read_toml(path: Path, model: type[M], code: str) -> M:
-    """Callers share its lists."""
+    """Callers share its lists, so change none."""
     try:
         return cast(M, _parsed(path.read_text(encoding="utf-8-sig"), model)).model_copy()
     except ValidationError as error:

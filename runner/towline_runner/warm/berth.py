@@ -195,7 +195,7 @@ class Berth:
 
         def read() -> Plan:
             git = open_repository(repository)
-            start = self._start.read(git, wish.base, at_remote=wish.follows_remote)
+            start = self._start.renew(git, wish.base, at_remote=wish.follows_remote)
             return plan_for(repository, start.commit, shop.trust.store)
 
         return await asyncio.to_thread(read)

@@ -88,12 +88,12 @@ def entries_of(reader: Store, project: str) -> list[Entry]:
             unknown.append(number)
         else:
             entries += known
-    is_arriving = unknown and reader.is_arriving()
+    is_being_imported = unknown and reader.is_being_imported()
     documents = reader.get_many(documents_of(project)[sortable(number)] for number in unknown)
     fresh = {one.number: (Entry.of(one),) for one in documents}
     for number in unknown:
         entries += (found := fresh.get(number, ()))
-        if not is_arriving:
+        if not is_being_imported:
             name = _name(reader, project, number)
             _entries.put(name, stamps.get(number, ""), found, _BYTES_AN_ENTRY)
     return entries

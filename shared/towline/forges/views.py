@@ -7,7 +7,8 @@ from pydantic import Field
 from towline.accounts.audit import audit
 from towline.forges.connections import CONNECTIONS, Connection, path_on
 from towline.inbox.items import close_item
-from towline.projects.records import Project, all_projects
+from towline.projects.every import every_project
+from towline.projects.records import Project
 from towline.protocol.forges import ForgeKind
 from towline.store.reader import Reader
 from towline.store.tasks import News
@@ -45,12 +46,12 @@ class ForgeSettings(Input):
 
 
 def describe_forge(reader: Reader, connection: Connection) -> ForgeView:
-    return _describe(connection, all_projects(reader))
+    return _describe(connection, every_project(reader))
 
 
 def list_forges(reader: Reader) -> list[ForgeView]:
     connections = list(reader.each(CONNECTIONS))
-    projects = all_projects(reader) if connections else []
+    projects = every_project(reader) if connections else ()
     return [_describe(one, projects) for one in connections]
 
 

@@ -14,7 +14,6 @@ from towline.projects.records import (
     PM,
     PROJECTS,
     Project,
-    all_projects,
     find_project,
 )
 from towline.protocol.commands import InspectRepository
@@ -75,7 +74,7 @@ def add_project(tx: Transaction, wanted: NewProject) -> JobView:
             )
         order.moved_from = find_project(tx, wanted.key).checkouts.get(runner.id)
         if not wanted.force:
-            others = (one for one in all_projects(tx) if one.key != wanted.key)
+            others = (one for one in tx.each(PROJECTS) if one.key != wanted.key)
             order.taken = [path for one in others if (path := one.checkouts.get(runner.id))]
     job = ask(tx, runner.id, None, order)
     tx.put(Registration(job=job.id, by=tx.actor, wanted=wanted, expires_at=tx.now + DAY))
@@ -85,7 +84,7 @@ def add_project(tx: Transaction, wanted: NewProject) -> JobView:
 def _add_without_repository(tx: Transaction, wanted: NewProject) -> JobView:
     if wanted.name is None:
         raise Invalid("Give the path of a repository, or a name for a project without one.")
-    projects = {project.key: project for project in all_projects(tx)}
+    projects = {project.key: project for project in tx.each(PROJECTS)}
     _check_room(projects)
     key = wanted.key or suggest_key(wanted.name, {PM, *projects})
     if key in projects:

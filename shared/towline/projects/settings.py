@@ -8,6 +8,7 @@ from towline.personas.views import PersonaView
 from towline.projects.budgets import Budget
 from towline.projects.records import (
     KEPT_WARM,
+    PROJECTS,
     AgentTickets,
     ForgeChoice,
     KeptWarm,
@@ -15,7 +16,6 @@ from towline.projects.records import (
     Project,
     ProjectView,
     WhoMerges,
-    all_projects,
     find_project,
 )
 from towline.protocol.base import Handle, MergeStrategy, Mode, Permissions
@@ -102,6 +102,6 @@ def change_settings(tx: Transaction, key: str, settings: ProjectSettings) -> Pro
 
 def remove_unused_persona(tx: Transaction, name: str) -> PersonaView:
     persona = remove_persona(tx, name)
-    if users := [project.key for project in all_projects(tx) if project.persona == persona.id]:
+    if users := [project.key for project in tx.each(PROJECTS) if project.persona == persona.id]:
         raise WrongState(f"{persona.name} is the default of {', '.join(users)}. Change that first.")
     return persona

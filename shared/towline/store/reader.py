@@ -53,7 +53,7 @@ class Reader:
         """One that sees no transaction's own changes, and everyone's records."""
         return Reader(self._table, self._blobs, self._clock, self.team, None)
 
-    def is_arriving(self) -> bool:
+    def is_being_imported(self) -> bool:
         """An import brings records in any order, and may yet be undone, so cache none."""
         return (hold := self.get(HOLD)) is not None and hold.reason == "import"
 

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from towline.store.cache import Cache
-from towline.store.followed import Followed, members_of
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, new_id, sortable
 from towline.store.transaction import Transaction
@@ -24,7 +23,7 @@ _CACHED_BYTES, _BYTES_A_STAMP = 4 * 1024 * 1024, 130
 _files = Cache[dict[int, str]](_CACHED_BYTES)
 
 
-class Newest(Followed):
+class Newest(Record):
     kind = "stamps_newest"
 
     subject: str
@@ -36,10 +35,6 @@ class Newest(Followed):
     @property
     def ref(self) -> Ref["Newest"]:
         return Partition(Newest, self.subject)[self.project]
-
-    @property
-    def family(self) -> str:
-        return self.subject
 
 
 class Filed(Record):
@@ -73,9 +68,7 @@ class Stamps:
         return stored or Newest(subject=self.subject, project=project)
 
     def newest_of_all(self, reader: Reader, projects: Iterable[str]) -> list[Newest]:
-        rows = Partition(Newest, self.subject)
-        members = members_of(reader, Newest, lambda whole: whole.each(rows), self.subject)
-        stored = {one.project: one for one in members}
+        stored = {one.project: one for one in reader.each(Partition(Newest, self.subject))}
         return [stored.get(key) or Newest(subject=self.subject, project=key) for key in projects]
 
 

@@ -6,6 +6,7 @@ new ticket writes nothing here, any other change writes one small row, and no an
 
 from collections.abc import Iterator
 
+from towline.projects.every import every_project
 from towline.projects.records import PM
 from towline.store.cache import Cache
 from towline.store.reader import Reader
@@ -14,7 +15,7 @@ from towline.store.stamps import Newest, Stamps, stamps_up_to
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
 from towline.tickets.digests import FORMAT, Digest
-from towline.tickets.records import Tally, Ticket, all_tallies, find_tally, tickets_of
+from towline.tickets.records import Tally, Ticket, find_tally, tickets_of
 
 RUN = 250
 _CACHED_BYTES = 64 * 1024 * 1024
@@ -69,7 +70,8 @@ def digests_of(reader: Reader, project: str) -> Iterator[Digest]:
 
 
 def digests_of_all(reader: Reader) -> Iterator[Digest]:
-    tallies = all_tallies(reader)
+    """Only its project's tally tells of a new ticket, so each project's must be read."""
+    tallies = reader.get_many(Tally.at(project.key) for project in every_project(reader))
     newest = _STAMPS.newest_of_all(reader, (tally.project for tally in tallies))
     for tally, its_newest in zip(tallies, newest, strict=True):
         yield from _digests(reader, tally, its_newest)

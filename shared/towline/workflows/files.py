@@ -6,7 +6,8 @@ from towline.definitions.library import Library, noun
 from towline.definitions.listings import DefinitionsChanged, checkout_id, files_in
 from towline.errors import Invalid, TooLarge
 from towline.inbox.items import DISMISS, Request, close_item
-from towline.projects.records import all_projects, find_project
+from towline.projects.every import every_project
+from towline.projects.records import find_project
 from towline.protocol.base import Model
 from towline.protocol.trust import visible
 from towline.runners.records import RUNNERS
@@ -94,7 +95,7 @@ def judge_again(tx: Transaction, library: Library, path: str) -> None:
 
 
 def judge_files(tx: Transaction, due: DefinitionsChanged) -> None:
-    having = (p.key for p in all_projects(tx) if p.checkouts.get(due.runner) == due.repository)
+    having = (p.key for p in every_project(tx) if p.checkouts.get(due.runner) == due.repository)
     if (project := next(having, None)) is None:
         return
     library = Library.at(tx, due.runner, due.repository)

@@ -1,4 +1,4 @@
-"""The least that a FastAPI server with durable writes, agents and a terminal can be, as a program."""
+"""The least that a FastAPI server with durable writes, agents and a terminal can be."""
 
 import asyncio
 import html
@@ -52,6 +52,10 @@ async def create(ticket: Ticket) -> Ticket:
 
 @app.post("/api/start")
 async def start(launch: Launch) -> None:
+    _start(launch)  # On the loop, since a thread would raise the floor.
+
+
+def _start(launch: Launch) -> None:
     with database:
         database.execute("INSERT INTO tickets VALUES (?, ?)", (launch.folder, ""))
     subprocess.run(["git", "-c", "core.fsync=reference", *launch.git], check=True)

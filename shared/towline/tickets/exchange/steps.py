@@ -38,7 +38,7 @@ MAX_NOTES = 50
 _STEPS_IN_A_BLOB = 200
 _STEP_SECONDS = 120
 _STEPS_AT_ONCE = 25
-_WRITES_AT_ONCE = 80  # Leaves room for one more step, the tally, the import and its tasks.
+_WRITES_AT_ONCE = 84  # Leaves room for one more step, the import and its tasks.
 _KEPT_DAYS = 7
 
 Tie = Literal["parent", "blocked_by", "blocks", "related"]
