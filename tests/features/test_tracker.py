@@ -301,3 +301,12 @@ def test_a_filter_by_a_mistyped_key_says_so(team, path):
     refusal = team.get(path)
     assert refusal.status_code == 404
     assert path.rpartition("=")[2] in refusal.json()["message"].lower()
+
+
+def test_too_many_relations_for_one_change_are_refused_by_name(team):
+    keys = [team.add_ticket() for _ in range(50)]
+    wanted = {"title": "Hub", "related": keys[:25], "blocked_by": keys[25:]}
+    refusal = team.post("projects/APP/tickets", json=wanted)
+    assert (refusal.status_code, "too many relations" in refusal.json()["message"]) == (413, True)
+    made = team.do("projects/APP/tickets", **wanted | {"blocked_by": keys[30:]})
+    assert (made["key"], len(made["waits_for"])) == ("APP-51", 20)

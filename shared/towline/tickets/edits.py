@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from towline.accounts.audit import audit
-from towline.errors import Forbidden, Invalid, WrongState
+from towline.errors import Forbidden, Invalid, TooLarge, WrongState
 from towline.playbooks.catalog import checked_name
 from towline.projects.records import PM, find_project
+from towline.store.table import MAX_COMMIT_WRITES
 from towline.store.transaction import Transaction
 from towline.tickets import details
 from towline.tickets.cards import add_ticket, place_ticket, save_ticket, shelve_ticket
@@ -190,6 +191,9 @@ def _change_lists(tx: Transaction, ticket: Ticket, add: Lists, remove: Lists) ->
             others = (find_ticket(tx, key) for key in getattr(wanted, relation))
             if keys := [other.key for other in others if change(tx, ticket, relation, other)]:
                 yield f"{gained if change is relate else lost} {', '.join(keys)}"
+    if tx.write_count >= MAX_COMMIT_WRITES:
+        message = f"That is too many relations for one change. Make {MAX_KEYS_AT_ONCE} at a time."
+        raise TooLarge(message)
 
 
 def move_ticket(tx: Transaction, key: str, move: Move) -> Ticket:
