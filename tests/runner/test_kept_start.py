@@ -39,7 +39,7 @@ def repo(tmp_path, monkeypatch):
 def test_it_follows_each_change_of_the_refs(repo, packed):
     kept = KeptStart()
     for change in CHANGES:
-        before = kept.read(Git(repo), "main", at_remote=False)
+        before = kept.renew(Git(repo), "main", at_remote=False)
         git(repo, *change.split())
         if packed:
             git(repo, "pack-refs", "--all")
@@ -49,7 +49,7 @@ def test_it_follows_each_change_of_the_refs(repo, packed):
 
 def test_other_attempts_commits_do_not_have_it_ask_git_again(repo, monkeypatch):
     git(repo, "switch", "--create", "towline/app-1")
-    first = (kept := KeptStart()).read(Git(repo), "main", at_remote=False)
+    first = (kept := KeptStart()).renew(Git(repo), "main", at_remote=False)
     commit(repo, {"a.txt": "d"})
     monkeypatch.setenv("PATH", "")
     assert kept.read(Git(repo), "main", at_remote=False) is first

@@ -53,7 +53,7 @@ class KeptStart:
     def read(self, git: Git, base: str, *, at_remote: bool) -> Start:
         if (last := self._last) and last[0] == _stamp(git, base, at_remote):
             return last[1]
-        return self.renew(git, base, at_remote=at_remote)
+        return start_at_base(git, base, at_remote=at_remote)
 
     def renew(self, git: Git, base: str, *, at_remote: bool) -> Start:
         before = _stamp(git, base, at_remote)
