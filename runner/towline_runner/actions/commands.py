@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import subprocess
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from towline_runner.attempts.records import AttemptRecord
 from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
 from towline_runner.keeper.processes import end_processes
+from towline_runner.machine.children import exit_of
 from towline_runner.runs.scripts import worktree_variables
 from towline_runner.secrets.redactor import Redactor
 from towline_runner.sessions.records import AgentRecord
@@ -84,17 +86,17 @@ async def _run(
     out, err = _Output(job.shop.redactor), _Output(job.shop.redactor)
     with ExitStack() as reading:
         with ExitStack() as writing:
-            process = await asyncio.create_subprocess_exec(
-                *argv,
+            process = subprocess.Popen(
+                argv,
                 cwd=folder,
                 env=env,
-                stdin=asyncio.subprocess.DEVNULL,
+                stdin=subprocess.DEVNULL,
                 stdout=await out.open(reading, writing),
                 stderr=await err.open(reading, writing),
                 start_new_session=True,
             )
         try:
-            code = await asyncio.wait_for(process.wait(), seconds)
+            code = await asyncio.wait_for(exit_of(process), seconds)
         except TimeoutError:
             message = f"It was stopped after {seconds:g} seconds.\n{err.text()[-1000:]}"
             raise Refusal("timeout", message.strip()) from None
@@ -122,7 +124,7 @@ class _Output(asyncio.Protocol):
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def open(self, reading: ExitStack, writing: ExitStack) -> int:
-        """Our own pipe, since asyncio would wait for a child that has inherited one of its own."""
+        """The end that the command writes to."""
         source, sink = os.pipe()
         writing.callback(os.close, sink)
         loop = asyncio.get_running_loop()

@@ -57,12 +57,12 @@ class Keeper:
             self._outbox = outbox
         try:
             for line in _lines_from(connection):
-                self._hear(json.loads(line), outbox)
+                self._hear(json.loads(line), connection, outbox)
         finally:
             self._outbox = None
             outbox.close()
 
-    def _hear(self, request: Message, outbox: Outlet) -> None:
+    def _hear(self, request: Message, connection: socket.socket, outbox: Outlet) -> None:
         def answer(**details: object) -> None:
             outbox.put(_line({"ask": request["ask"], **details}))
 
@@ -73,7 +73,10 @@ class Keeper:
             case "write":
                 answer(written=bool(held and held.write(request["key"], request["data"].encode())))
             case "type" if held:
-                held.type(request["keys"].encode(errors="replace"))
+                held.type(bytes.fromhex(request["keys"]))
+            case "lend" if held:
+                with held.lending(request["offset"]) as handles:
+                    _answer_with(handles, request["ask"], connection, outbox)
             case "go_on" if held:
                 held.may_go_on.set()
             case "watch" if held:
@@ -81,7 +84,7 @@ class Keeper:
             case "resize" if held:
                 held.resize(Size(*request["size"]))
                 answer()
-            case "watch" | "resize":
+            case "watch" | "resize" | "lend":
                 answer()
 
     def _spawn(self, request: Message, outbox: Outlet) -> Message:
@@ -121,6 +124,16 @@ class Keeper:
             outbox = self._outbox
         if outbox:
             outbox.put(_line({"changed": folder}), unless_waiting=True)
+
+
+def _answer_with(handles: list[int], ask: int, connection: socket.socket, outbox: Outlet) -> None:
+    """Or without, if the answer has to wait: by then they may be closed."""
+
+    def send(data: bytes) -> int:
+        return socket.send_fds(connection, [data], handles)
+
+    if not (handles and outbox.put_now(_line({"ask": ask, "handles": len(handles)}), send)):
+        outbox.put(_line({"ask": ask}))
 
 
 def _lines_from(connection: socket.socket) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 import asyncio
 import fcntl
 import itertools
-import json
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,13 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from towline_runner.errors import Refusal
-from towline_runner.keeper import LOCK, SOCKET, VERSION
+from towline_runner.keeper import LOCK, VERSION
+from towline_runner.keeper.connection import Connection
 from towline_runner.keeper.files import LaunchFiles, Size
+from towline_runner.keeper.loan import Loan
+from towline_runner.machine.children import exit_of
 from towline_runner.machine.disk import FULL, has_room
 
-_LONGEST_LINE_BYTES = 16 * 1024 * 1024
 _ANNOUNCE_SECONDS = 0.1
 _UNUSED_SECONDS = 10 * 60
+_AHEAD_OF_LATER_KEYS = ("write", "type", "resize", "lend")
+"""Each ends its launch's loan, by which keys would overtake it."""
 
 
 class KeeperClient:
@@ -31,7 +35,9 @@ class KeeperClient:
         self._watches: dict[int, str] = {}
         self._answers: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._numbers = itertools.count()
-        self._writer: asyncio.StreamWriter
+        self._loans: dict[str, Loan] = {}
+        self._borrowing: dict[int, Loan] = {}
+        self._connection: Connection
         self._took = asyncio.Event()
         self._wanted = asyncio.Event()
         self._connected = asyncio.Event()
@@ -97,8 +103,21 @@ class KeeperClient:
 
     def type(self, launch: LaunchFiles, keys: str) -> None:
         """A person's keys, which are never sent twice, and are lost if the keeper is."""
-        if self._connected.is_set():
-            self._send({"do": "type", "folder": str(launch.folder), "keys": keys})
+        rest = keys.encode(errors="replace")
+        if loan := self._loans.get(str(launch.folder)):
+            rest = rest[loan.type(rest) :]
+        if rest and self._connected.is_set():
+            self._send({"do": "type", "folder": str(launch.folder), "keys": rest.hex()})
+
+    def borrow(self, launch: LaunchFiles, offset: int) -> Loan:
+        """For a viewer who has had the output up to `offset`. One that is refused ends at once."""
+        loan, folder, number = Loan(), str(launch.folder), next(self._numbers)
+        if self._connected.is_set() and folder in self._held:
+            self._send({"ask": number, "do": "lend", "folder": folder, "offset": offset})
+            self._loans[folder] = self._borrowing[number] = loan
+        else:
+            loan.close()
+        return loan
 
     def waits(self, launch: LaunchFiles) -> bool:
         """Whether its pipe is left unread until `go_on`."""
@@ -131,15 +150,17 @@ class KeeperClient:
             if not may_hold:
                 self.knows.set()
                 await self._wanted.wait()
-            reader = await self._connect()
+            await self._connect()
             leaving = asyncio.create_task(self._leave_when_unused())
-            with suppress(ConnectionError):
-                while (line := await reader.readline()).endswith(b"\n"):
-                    self._receive(json.loads(line))
+            while message := await self._connection.receive():
+                self._receive(message)
             if may_hold := leaving.cancel():
                 self.knows.clear()
             self._connected.clear()
-            self._writer.close()
+            self._connection.close()
+            self._borrowing.clear()
+            while self._loans:
+                self._loans.popitem()[1].close()
             for answer in self._answers.values():
                 if not answer.done():
                     answer.set_exception(ConnectionResetError())
@@ -150,7 +171,7 @@ class KeeperClient:
             self._wanted.clear()
             await asyncio.sleep(_UNUSED_SECONDS)
         self._connected.clear()
-        self._writer.close()
+        self._connection.close()
 
     async def _ask(self, verb: str, launch: LaunchFiles, **details: object) -> dict[str, Any]:
         """Every request is safe to repeat."""
@@ -170,11 +191,19 @@ class KeeperClient:
                 self._watches.pop(number, None)
 
     def _send(self, request: dict[str, Any]) -> None:
-        self._writer.write(json.dumps(request).encode() + b"\n")
+        if request["do"] in _AHEAD_OF_LATER_KEYS:
+            self._end_loan(request["folder"])
+        self._connection.send(request)
+
+    def _end_loan(self, folder: str) -> None:
+        if loan := self._loans.pop(folder, None):
+            loan.close()
 
     def _receive(self, message: dict[str, Any]) -> None:
         if "ask" in message:
-            if (answer := self._answers.get(message["ask"])) and not answer.done():
+            if loan := self._borrowing.pop(message["ask"], None):
+                loan.begin(message.get("handles", []))
+            elif (answer := self._answers.get(message["ask"])) and not answer.done():
                 answer.set_result(message)
         elif "took" in message:
             self._held.add(message["took"])
@@ -191,23 +220,21 @@ class KeeperClient:
     def _release(self, folder: str) -> None:
         self._held.discard(folder)
         self._waiting.discard(folder)
+        self._end_loan(folder)
         for call in self._on_release.pop(folder, ()):
             call()
         for number, watched in self._watches.items():
             if watched == folder:
                 self._receive({"ask": number})
 
-    async def _connect(self) -> asyncio.StreamReader:
+    async def _connect(self) -> None:
         while True:
             try:
-                reader, self._writer = await asyncio.open_unix_connection(
-                    SOCKET, limit=_LONGEST_LINE_BYTES
-                )
-                if greeting := await reader.readline():
+                self._connection = Connection()
+                if hello := await self._connection.receive():
                     break
             except (FileNotFoundError, ConnectionError):
                 await self._start_keeper()
-        hello = json.loads(greeting)
         if hello["version"] != VERSION:
             raise Refusal(
                 "keeper_version",
@@ -221,18 +248,17 @@ class KeeperClient:
         self.knows.set()
         for on_change in list(self._listeners.values()):
             on_change()
-        return reader
 
     async def _start_keeper(self) -> None:
         with self._log_file.open("ab") as log:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "towline_runner.keeper"),
-                stdin=asyncio.subprocess.DEVNULL,
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "towline_runner.keeper"],
+                stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        if await process.wait() > 0:  # One that was killed is simply started again.
+        if await exit_of(process) > 0:  # One that was killed is simply started again.
             if not has_room(self._log_file.parent):
                 raise OSError(FULL)
             raise Refusal("keeper_failed", f"The keeper could not start. See {self._log_file}.")

@@ -7,10 +7,11 @@ import termios
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
+from towline_runner.keeper.copy import Copy
 from towline_runner.keeper.files import (
     FIRST_SIZE,
     HOOK_VARIABLE,
@@ -38,6 +39,8 @@ class Held:
     ) -> None:
         self._files = files
         self._size = self._hooks_size = 0
+        self._printed = 0
+        """Ahead of `_size` by the chunk that is on its way to disk."""
         self._written: set[str] = set()
         self._messages: deque[bytes] = deque(maxlen=_MESSAGES_RECALLED if terminal else 0)
         self._has_keys = False
@@ -47,6 +50,7 @@ class Held:
         self._terminal: int | None = None
         self._hooks: HookBox | None = None
         self._watchers: list[Callable[[int], None]] = []
+        self._copy = Copy()
         with ExitStack() as closed_on_failure, files.errors.open("ab") as errors:
             if terminal:
                 self._hooks = HookBox(files)
@@ -96,6 +100,18 @@ class Held:
             self._has_keys = True
             self._outbox.put(keys)
 
+    @contextmanager
+    def lending(self, offset: int) -> Iterator[list[int]]:
+        """Its terminal and a copy of its output, if that is at `offset` and no input waits."""
+        with self._lock, ExitStack() as closing:
+            is_quiet = offset == self._printed and not self._outbox.is_behind
+            if self._terminal is None or self._ended or not is_quiet:
+                yield []
+                return
+            self._has_keys = True
+            closing.callback(os.close, copy := self._copy.begin())
+            yield [self._input, copy]
+
     def resize(self, size: Size) -> None:
         with self._lock, suppress(OSError, termios.error):
             if self._terminal is not None and not self._ended:
@@ -140,6 +156,7 @@ class Held:
         with self._lock:
             self._ended = True
             self._outbox.close()
+            self._copy.end()
         outcome = Exit(self._process.wait(), self._unread_input())
         _despite_a_full_disk(partial(self._files.record, outcome))
         bells = [self._hooks.bell] if self._hooks else []
@@ -168,6 +185,9 @@ class Held:
             data = b""
         if not (length := len(data)):
             return 0
+        with self._lock:
+            self._printed += length
+            self._copy.add(data)
         while data:
             written = _despite_a_full_disk(partial(self._files.append, self._size, data)) or 0
             self._size, data = self._size + written, data[written:]

@@ -23,17 +23,38 @@ class Outlet:
         with self._lock:
             if self._closed or (unless_waiting and memoryview(data) in self._backlog):
                 return
-            self._backlog.append(memoryview(data))
-            if len(self._backlog) == 1:
-                self._flush()
-                if self._backlog:
-                    threading.Thread(target=self._drain, daemon=True).start()
+            self._add(data)
+
+    def put_now(self, data: bytes, begin: Callable[[bytes], int]) -> bool:
+        """With `begin` for its first write. False if it would have had to wait, and is not put."""
+        with self._lock:
+            if self._closed or self._backlog:
+                return False
+            try:
+                rest = data[begin(data) :]
+            except OSError:
+                return False
+            if rest:
+                self._add(rest)
+            return True
+
+    @property
+    def is_behind(self) -> bool:
+        with self._lock:
+            return bool(self._backlog)
 
     def close(self) -> None:
         """Drops the backlog. `write` is not called after this."""
         with self._lock:
             self._closed = True
             self._backlog.clear()
+
+    def _add(self, data: bytes) -> None:
+        self._backlog.append(memoryview(data))
+        if len(self._backlog) == 1:
+            self._flush()
+            if self._backlog:
+                threading.Thread(target=self._drain, daemon=True).start()
 
     def _drain(self) -> None:
         pause = _FIRST_PAUSE_SECONDS

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from towline.protocol.terminals import TerminalInput, TerminalSize
 from towline_runner.keeper.files import FIRST_SIZE, LaunchFiles, Size
@@ -134,6 +134,7 @@ class View:
         while True:
             printed = await self._shop.keeper.printed(launch, offset)
             length = printed or launch.length()
+            was_typed_in = self._typed.is_set()
             self._typed.clear()
             await self._tell_size()  # Before what was printed for it.
             while offset < length:
@@ -142,16 +143,36 @@ class View:
                     await asyncio.sleep(began + _REPLAY_SECONDS - time.monotonic())
                     return False
                 offset += len(chunk)
-                output = replay.sieve.feed(chunk)
-                if self._company[0] is not self or not printed:
-                    output = without_queries(output)
-                await self.wire.write(output.decode(errors="replace"))
+                await self._pass_on(chunk, live=bool(printed))
             if not printed:
-                await self.wire.write(replay.sieve.flush().decode(errors="replace"), live=False)
+                await self.wire.write(self._sieve.flush().decode(errors="replace"), live=False)
                 return True
-            if pause:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._typed.wait(), pause)
+            if was_typed_in and offset == printed:
+                offset = await self._follow_a_loan(launch, offset, pause)
+            else:
+                await self._gather(pause)
+
+    async def _follow_a_loan(self, launch: LaunchFiles, offset: int, pause: float) -> int:
+        """The offset at which it has ended."""
+        with closing(self._shop.keeper.borrow(launch, offset)) as loan:
+            await self._gather(pause)
+            while chunk := await loan.output.read(self.wire.route.frame_bytes):
+                self._typed.clear()
+                offset += len(chunk)
+                await self._pass_on(chunk, live=True)
+                await self._gather(pause)
+        return offset
+
+    async def _pass_on(self, chunk: bytes, *, live: bool) -> None:
+        output = self._sieve.feed(chunk)
+        if self._company[0] is not self or not live:
+            output = without_queries(output)
+        await self.wire.write(output.decode(errors="replace"))
+
+    async def _gather(self, pause: float) -> None:
+        if pause:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._typed.wait(), pause)
 
     async def _impose_size(self, launch: LaunchFiles) -> bool:
         size = Size(self._size.rows, self._size.columns) if self._size else None

@@ -7,7 +7,6 @@ import pty
 import sqlite3
 import subprocess
 import sys
-from socket import socketpair
 
 import uvicorn
 from fastapi import FastAPI, WebSocket
@@ -64,19 +63,16 @@ def _start(launch: Launch) -> None:
 
 @app.websocket("/terminal")
 async def terminal(socket: WebSocket, apart: bool = False) -> None:
-    """It keeps nothing. `apart` has a second process hold the terminal, and only copy."""
-    command, env = ["bash", "--norc"], os.environ | {"TERM": "xterm-256color"}
+    """It keeps nothing. `apart` has a second process read the output, and only pass it on."""
+    child, shell = pty.fork()
+    if not child:
+        os.execvpe("bash", ["bash", "--norc"], os.environ | {"TERM": "xterm-256color"})
+    source, output = shell, asyncio.Queue()
     if apart:
-        ours, theirs = socketpair()
-        holder = [sys.executable, "-c", f"import pty; pty.spawn({command})"]
-        await asyncio.create_subprocess_exec(*holder, stdin=theirs, stdout=theirs, env=env)
-        shell = ours.fileno()
-    else:
-        child, shell = pty.fork()
-        if not child:
-            os.execvpe(command[0], command, env)
-    output = asyncio.Queue()
-    asyncio.get_running_loop().add_reader(shell, lambda: output.put_nowait(os.read(shell, 65536)))
+        source, sink = os.pipe()
+        copy = "import os\nwhile os.write(1, os.read(0, 65536)): pass"
+        subprocess.Popen([sys.executable, "-c", copy], stdin=shell, stdout=sink)
+    asyncio.get_running_loop().add_reader(source, lambda: output.put_nowait(os.read(source, 65536)))
 
     async def show():
         while True:

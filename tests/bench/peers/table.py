@@ -74,7 +74,7 @@ def report(folder, peers=(), keys=(), large=10_000):
             _line(f"Bare FastAPI and uvicorn: {floor}", amount(measured[row.key][bare], row.unit))
     if "echo" in measured:
         apart = amount(measured["echo"][terminals.APART], "ms")
-        _line("Its echo when a second Python holds the terminal, and only copies", apart)
+        _line("Its echo when a second Python reads the output, and only passes it on", apart)
     if "memory" in measured:
         libraries = amount(floors.libraries_mib(bare), "MiB")
         _line("Its memory with a Python that only imports the runner's libraries", libraries)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from tests.bench.peers.field import in_turns
 
-APART = "The bare API, with its terminal in a second process"
+APART = "The bare API, with its terminal read by a second process"
 PROMPT = "ready> "
 LINE, LINES = f"{'x' * 99}\n", 200_000
 # Cline kanban holds back output that follows other output within 5 ms, which no typist's does.
