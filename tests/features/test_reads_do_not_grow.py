@@ -11,7 +11,7 @@ from towline.projects.every import every_project
 from towline.projects.records import Project
 from towline.store import stamps
 from towline.store.holds import HOLD, Hold
-from towline.tickets import index
+from towline.tickets import index, runs
 from towline.tickets.edits import NewTicket, TicketEdit, create_ticket, edit_ticket
 from towline.workflows import events
 
@@ -24,7 +24,7 @@ def table(tmp_path):
 @pytest.fixture
 def team(tmp_path, table, monkeypatch):
     """A few tickets and docs fill runs, and files of stamps, as thousands would."""
-    monkeypatch.setattr(index, "RUN", 2)
+    monkeypatch.setattr(runs, "RUN", 2)
     monkeypatch.setattr(stamps, "_NEWEST", 2)
     return Team(Plane(tmp_path, table), "red")
 
@@ -124,7 +124,9 @@ def test_a_search_sees_changes_whose_stamps_were_filed_before_it_came(team, monk
 
 def test_what_a_dropped_transaction_has_searched_is_not_found_later(team):
     def titles(reader):
-        return [title for digest in index.digests_of(reader, "APP") for title in digest.titles]
+        return [
+            title for digest in index.index_of(reader, "APP").digests() for title in digest.titles
+        ]
 
     key = team.add_ticket("First")
     edit_ticket(dropped := team.store.draft(), key, TicketEdit(title="Never"))

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.index import forget_the_index
 from tests.support.mcp_client import Agent
 from tests.support.plane import ended
 from towline.errors import WrongState
 from towline.store.records import DAY
-from towline.tickets import index
+from towline.tickets import runs
 from towline.tickets.edits import TicketEdit, edit_ticket
 
 
@@ -225,13 +226,13 @@ def test_search_finds_words_in_any_case_and_accent_and_ranks_them(team):
 
 
 def test_search_is_never_stale_across_the_runs_of_its_index(team, monkeypatch):
-    monkeypatch.setattr(index, "RUN", 3)
+    monkeypatch.setattr(runs, "RUN", 3)
     keys = [team.add_ticket("Apple") for _ in range(7)]
     team.plane.tick()
     assert found(team, q="apple", order="rank") == keys
     edit(team, keys[1], title="Pear")
     move(team, keys[4], "done")
-    monkeypatch.setattr(index, "_cache", index.Cache(index._CACHED_BYTES))
+    forget_the_index()
     assert found(team, q="pear") == [keys[1]]
     page = team.read("search?q=apple&stage=todo&order=newest&limit=3")
     assert (page["total"], page["next"]) == (5, "3")

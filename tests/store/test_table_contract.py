@@ -163,7 +163,7 @@ def test_blobs_are_stored_replaced_and_missed(request, tmp_path, back_end):
         blobs.put(name, b"1")
     blobs.delete_all("team/a-")
     blobs.delete_all("none/a-")
-    assert [blobs.get(f"team/{name}") for name in ("a", "a-1", "a-2")] == [b"", None, None]
+    assert blobs.get_many(["team/a-1", "team/a", "team/a-2"]) == [None, b"", None]
 
     names = ["team/a", "team/b-1", "team/b/c/d", "team/b/e", "team/b0"]
     for name in (*names, "team2/a"):

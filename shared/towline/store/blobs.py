@@ -3,7 +3,7 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -20,6 +20,9 @@ class Blobs(Protocol):
         """Store or replace a blob, whole and durably. Names are ours, never a user's text."""
 
     def get(self, name: str) -> bytes | None: ...
+
+    def get_many(self, names: Sequence[str]) -> list[bytes | None]:
+        """In their order."""
 
     def delete_all(self, prefix: str) -> None:
         """Those of one folder whose names begin so."""
@@ -60,6 +63,9 @@ class FolderBlobs:
             return (self._root / name).read_bytes()
         except FileNotFoundError:
             return None
+
+    def get_many(self, names: Sequence[str]) -> list[bytes | None]:
+        return [self.get(name) for name in names]
 
     def delete_all(self, prefix: str) -> None:
         folder, _, start = prefix.rpartition("/")

@@ -97,6 +97,9 @@ class Reader:
     def read_blob(self, name: str) -> bytes | None:
         return self._blobs.get(self._own(name))
 
+    def read_blobs(self, names: Iterable[str]) -> list[bytes | None]:
+        return self._blobs.get_many([self._own(name) for name in names])
+
     def write_blob(self, name: str, data: bytes) -> None:
         """Blobs are written at once, so that no committed record names a missing one."""
         self._blobs.put(self._own(name), data)

@@ -1,12 +1,15 @@
 """The blob port on S3."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
 _LINK_SECONDS = 300
+_AT_ONCE = 10
+"""The size of botocore's pool of connections."""
 
 
 class S3Blobs:
@@ -23,6 +26,11 @@ class S3Blobs:
             return client.get_object(Bucket=self._bucket, Key=name)["Body"].read()
         except client.exceptions.NoSuchKey:
             return None
+
+    def get_many(self, names: Sequence[str]) -> list[bytes | None]:
+        self._client()  # Making it is not safe in several threads at once.
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            return list(pool.map(self.get, names))
 
     def delete_all(self, prefix: str) -> None:
         client = self._client()

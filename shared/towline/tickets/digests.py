@@ -18,6 +18,9 @@ from towline.tickets.records import CLOSED_STAGES, Priority, Shelf, Stage, Ticke
 FORMAT = 2
 """Raise it with any change to what a digest holds."""
 
+AWAITING = "AWAITING"
+"""A term of each digest that has some `awaited`."""
+
 _COLUMN_BYTES_A_ROW = 260
 
 
@@ -100,16 +103,21 @@ class Digest(_Packed):
         indexed = sum(getsizeof(one.lines) + len(one.counts) + len(one.rows) for one in indexes)
         return indexed + sum(map(len, self.titles)) + _COLUMN_BYTES_A_ROW * len(self.numbers)
 
+    @property
+    def terms(self) -> str:
+        """Its words and marks, a line each."""
+        return "\n".join([self.words.lines, *self.marks, AWAITING * bool(self.awaited)])
+
     @cached_property
     def last_updated_at(self) -> float:
         return max(self.updated_at)
 
     def marked(self, name: str, *values: object) -> set[int]:
         """The rows that have any of these values."""
-        return set(b"".join(self.marks.get(f"{name} {value}", b"") for value in values))
+        return set(b"".join(self.marks.get(mark(name, value), b"") for value in values))
 
-    def has(self, row: int, mark: str) -> bool:
-        return row in self.marks.get(f"{mark} True", b"")
+    def has(self, row: int, name: str) -> bool:
+        return row in self.marks.get(mark(name, True), b"")
 
     def key(self, row: int) -> str:
         return f"{self.project}-{self.numbers[row]}"
@@ -118,16 +126,20 @@ class Digest(_Packed):
         return place(self.ranks[row], self.numbers[row])
 
 
+def mark(name: str, value: object) -> str:
+    return f"{name} {value}"
+
+
 def _marks_of(ticket: Ticket) -> Iterator[str]:
-    yield f"stage {ticket.stage}"
-    yield f"shelf {ticket.shelf}"
-    yield f"priority {ticket.priority}"
-    yield f"assignee {ticket.assignee}"
-    yield f"parent {ticket.parent}"
-    yield f"blocked {bool(ticket.waits_for)}"
-    yield f"dependent {bool(ticket.blocked_by or ticket.parent)}"
-    yield f"started {ticket.attempt is not None}"
-    yield from (f"label {label.casefold()}" for label in ticket.labels)
+    yield mark("stage", ticket.stage)
+    yield mark("shelf", ticket.shelf)
+    yield mark("priority", ticket.priority)
+    yield mark("assignee", ticket.assignee)
+    yield mark("parent", ticket.parent)
+    yield mark("blocked", bool(ticket.waits_for))
+    yield mark("dependent", bool(ticket.blocked_by or ticket.parent))
+    yield mark("started", ticket.attempt is not None)
+    yield from (mark("label", label.casefold()) for label in ticket.labels)
 
 
 def _text_of(ticket: Ticket) -> str:

@@ -3,9 +3,11 @@
 from towline.projects.records import find_project
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
-from towline.tickets.index import digests_of
+from towline.tickets.digests import AWAITING
+from towline.tickets.index import index_of
 from towline.tickets.ranking import Match
 from towline.tickets.records import CLOSED_STAGES, find_tickets
+from towline.tickets.runs import run_of
 from towline.tickets.search import Filter, matching, oldest_first
 from towline.views import View
 
@@ -47,10 +49,12 @@ def read_graph(store: Store, key: str, wanted: Filter) -> Graph:
 
 
 def _related(store: Store, project: str, wanted: Filter) -> list[Match]:
-    digests, prefix = list(digests_of(store, project)), f"{project}-"
-    keys = (key for digest in digests for key in digest.awaited if key.startswith(prefix))
+    index, prefix = index_of(store, project), f"{project}-"
+    awaiting = [one for one in index.that_may_have([[AWAITING]]).digests() if one.awaited]
+    keys = (key for digest in awaiting for key in digest.awaited if key.startswith(prefix))
     awaited, related = {int(key.removeprefix(prefix)) for key in keys}, []
-    for digest, rows in matching(store, digests, wanted):
+    runs = {run_of(number) for number in (*awaited, *(one.numbers[0] for one in awaiting))}
+    for digest, rows in matching(store, [index.among(runs)], wanted):
         rows &= digest.marked("shelf", None) - digest.marked("stage", *CLOSED_STAGES)
         dependent, numbers = digest.marked("dependent", True), digest.numbers
         related.append(Match(digest, {r for r in rows if r in dependent or numbers[r] in awaited}))

@@ -2,7 +2,7 @@
 
 from towline.projects.records import find_project
 from towline.store.store import Store
-from towline.tickets.index import digests_of
+from towline.tickets.index import index_of
 from towline.tickets.records import Priority, Stage, column
 from towline.tickets.search import Filter, matching, oldest_first
 from towline.tickets.work import Flow, PullBadge, Status
@@ -30,7 +30,7 @@ class TicketLine(View):
 def list_lines(store: Store, key: str, wanted: Filter, after: str | None) -> Page[TicketLine]:
     """Oldest first."""
     project = find_project(store, key).key
-    found = matching(store, digests_of(store, project), wanted)
+    found = matching(store, [index_of(store, project).after(after)], wanted)
     rows, following = oldest_first(found, _PAGE_LINES, after)
     started = (
         column(project, digest.stages[row], digest.shelves[row])[digest.place(row)]

@@ -14,8 +14,8 @@ from towline.store.records import sortable
 from towline.store.store import Store
 from towline.tickets.board import CardView, cards_of
 from towline.tickets.details import find_assignee
-from towline.tickets.digests import Digest
-from towline.tickets.index import digests_of, digests_of_all
+from towline.tickets.digests import Digest, mark
+from towline.tickets.index import Index, index_of, indexes_of_all
 from towline.tickets.ranking import Match, Order, first_keys
 from towline.tickets.records import (
     Priority,
@@ -78,8 +78,8 @@ class LabelView(View):
 
 def search_tickets(store: Store, search: Search, also: Collection[Shelf] = ()) -> Hits:
     project = search.project and find_project(store, search.project).key
-    digests = digests_of(store, project) if project else digests_of_all(store)
-    found, words = list(matching(store, digests, search, also)), fold(search.q).split()
+    indexes = [index_of(store, project)] if project else indexes_of_all(store)
+    found, words = list(matching(store, indexes, search, also)), fold(search.q).split()
     start, total = int(search.after or 0), sum(len(match.rows) for match in found)
     end = start + search.limit
     tickets = find_tickets(store, first_keys(found, end, search.order, words)[start:])
@@ -89,10 +89,10 @@ def search_tickets(store: Store, search: Search, also: Collection[Shelf] = ()) -
 
 
 def matching(
-    reader: Reader, digests: Iterable[Digest], wanted: Filter, also: Collection[Shelf] = ()
+    reader: Reader, indexes: Iterable[Index], wanted: Filter, also: Collection[Shelf] = ()
 ) -> Iterator[Match]:
     people = [None if one == NOBODY else find_assignee(reader, one).id for one in wanted.assignee]
-    asked: list[tuple[str, Collection[object]]] = [
+    parts: list[tuple[str, Collection[object]]] = [
         ("parent", [find_ticket(reader, wanted.parent).key] if wanted.parent else []),
         *(("label", [label.casefold()]) for label in wanted.label),
         ("assignee", people),
@@ -100,16 +100,19 @@ def matching(
         ("priority", wanted.priority),
         ("blocked", [] if wanted.blocked is None else [wanted.blocked]),
     ]
-    words = set(fold(wanted.q).split())
-    for digest in digests:
-        rows = digest.marked("shelf", wanted.shelf, *also)
-        for name, values in asked:
-            if values:
+    shelves, words = (wanted.shelf, *also), set(fold(wanted.q).split())
+    asked = [(name, values) for name, values in parts if values]
+    sought = [[word] for word in words]
+    sought += ([mark(name, one) for one in values] for name, values in (*asked, ("shelf", shelves)))
+    for index in indexes:
+        for digest in index.that_may_have(sought).digests():
+            rows = digest.marked("shelf", *shelves)
+            for name, values in asked:
                 rows &= digest.marked(name, *values)
-        for word in words:
-            rows = digest.words.holding(word, rows)
-        if rows:
-            yield Match(digest, rows)
+            for word in words:
+                rows = digest.words.holding(word, rows)
+            if rows:
+                yield Match(digest, rows)
 
 
 def oldest_first(
@@ -119,7 +122,6 @@ def oldest_first(
     later = (
         (digest, row)
         for digest, rows in found
-        if sortable(digest.numbers[-1]) > (after or "")
         for row in sorted(rows)
         if not after or sortable(digest.numbers[row]) > after
     )
@@ -138,7 +140,7 @@ def page_of_tickets(
         page = store.page(tickets_of(project), limit=_PAGE_TICKETS, after=after)
         tickets, following = [ticket for ticket in page.items if ticket.shelf is None], page.next
     else:
-        found = matching(store, digests_of(store, project), wanted)
+        found = matching(store, [index_of(store, project).after(after)], wanted)
         rows, following = oldest_first(found, _PAGE_TICKETS, after)
         tickets = find_tickets(store, [digest.key(row) for digest, row in rows])
     size = 0
@@ -151,7 +153,8 @@ def page_of_tickets(
 def list_labels(store: Store, key: str) -> list[LabelView]:
     """The most used first, each as it was first spelt."""
     spellings, used = dict[str, str](), Counter[str]()
-    for digest in digests_of(store, find_project(store, key).key):
+    index = index_of(store, find_project(store, key).key)
+    for digest in index.that_may_have([[mark("label", "")]]).digests():
         for label, count in digest.label_counts.items():
             spellings.setdefault(label.casefold(), label)
             used[label.casefold()] += count

@@ -12,16 +12,16 @@ from tests.fuzz.tour import Tourist, take_tour
 from tests.fuzz.world import World
 from tests.support.counting import CountingTable
 from tests.support.crew import Crew
+from tests.support.index import forget_the_index
 from tests.support.plane import Client, Team
 from tests.support.workflows import install, later, node, run
 from towline.accounts.teams import HOME_TEAM
-from towline.tickets import index
 from towline.tickets.search import Search, search_tickets
 from towline.tools.catalog import TOOLS
 from towline_functions.tick import run as tick
 
 _REPEATS = 3
-_FILTERS = "", f"q={WORDS[0]}", f"q={WORDS[3000]}", "label=bug&stage=todo"
+_FILTERS = "", f"q={WORDS[0]}", f"q={WORDS[3000]}", "q=APP-4321", "label=bug&stage=todo"
 WIDE_READS = (
     *(f"search?{place}{wanted}" for place in ("", "project=APP&") for wanted in _FILTERS),
     *(
@@ -106,7 +106,6 @@ def _once(request, then):
 
 def measure(folder, is_filled=True):
     """The folder is that of a server that is not running. The tour leaves its traces there."""
-    index._cache = index.Cache(index._CACHED_BYTES)  # As after a launch.
     with Metered(folder).watched() as world, closing(world.table):
         world.tick()
         world.costs.clear()
@@ -129,9 +128,15 @@ def measure(folder, is_filled=True):
 
 def _read_widely(world):
     team = Team(world, HOME_TEAM)
+    for name, words in {"a key": "APP-4321", "a common word": WORDS[9]}.items():
+        forget_the_index()
+        with world.measuring(samples := []):
+            search_tickets(team.store, Search(q=words, project="APP"))
+        world.costs.note(f"the first search after a launch, for {name}", *samples)
+    forget_the_index()
     with world.measuring(samples := []):
         search_tickets(team.store, Search(q=WORDS[9]))
-    world.costs.note("the first search after a launch", *samples)
+    world.costs.note("the first search after a launch, in all projects", *samples)
     world.is_by_address = True
     Tourist(team).read(*WIDE_READS)
     world.is_by_address = False

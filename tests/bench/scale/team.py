@@ -261,7 +261,7 @@ class Copies:
                 self._append(record.to_row(record.ref.under(self._store.team)))
         self._flush()
         for project in self._blocks:
-            list(index.digests_of(self._store, project))
+            list(index.index_of(self._store, project).that_may_have([]).digests())
 
     def _summaries(self, project, blocks):
         counts = {stage: count * blocks for stage, count in self._counts.items()}

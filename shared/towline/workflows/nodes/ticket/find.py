@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from towline.projects.records import find_project
-from towline.tickets.index import digests_of
+from towline.tickets.index import index_of
 from towline.tickets.ranking import Match, first_keys
 from towline.tickets.search import Filter, matching
 from towline.views import View
@@ -28,7 +28,7 @@ def run(step: Step, settings: Settings) -> Exit:
     latest = tx.now - settings.unchanged_for
     found = [
         Match(digest, {row for row in rows if digest.updated_at[row] <= latest})
-        for digest, rows in matching(tx, digests_of(tx, project.key), settings)
+        for digest, rows in matching(tx, [index_of(tx, project.key)], settings)
     ]
     keys, count = first_keys(found, settings.limit, "rank"), sum(len(one.rows) for one in found)
     return Exit("found" if count else "none", Found(keys=keys, count=count))

@@ -1,0 +1,91 @@
+"""Searches leave out the runs of tickets that cannot matter, and never one that does."""
+
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.index import forget_the_index
+from towline.store import stamps
+from towline.store.blobs import FolderBlobs
+from towline.tickets import gists, runs
+from towline.tickets.digests import Digest, Words
+from towline.tickets.edits import TicketEdit, edit_ticket
+from towline.tickets.index import index_of
+
+
+@pytest.fixture(autouse=True)
+def small_runs(monkeypatch):
+    monkeypatch.setattr(runs, "RUN", 2)
+    monkeypatch.setattr(stamps, "_NEWEST", 2)
+
+
+def keys(team, path):
+    answer = team.read(path)
+    nodes = answer.get("nodes", ())
+    return [one["key"] for one in answer.get("items", [node["card"] for node in nodes])]
+
+
+@given(st.text(min_size=1), st.data())
+def test_a_gist_rules_out_no_part_of_its_words(text, data):
+    words = Words.of([text])
+    gist = gists.gist_of(Digest.model_construct(words=words, marks={}, awaited=set()))
+    for word in words.lines.split():
+        start = data.draw(st.integers(0, len(word) - 1))
+        part = word[start : data.draw(st.integers(start + 1, len(word)))]
+        assert gists.lacking(gists.ANYTHING + gist, [[part], ["absent", word]]) == set()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_search_finds_all_that_match_whatever_came_before(team, seed):
+    chance, titles = random.Random(seed), {}
+    words = ["zebra", "okapi", "gnu", "東京都", "ox"]
+    for _ in range(60):
+        word = chance.choice(words)
+        if titles and chance.random() < 0.2:
+            edit_ticket(dropped := team.store.draft(), "APP-1", TicketEdit(title="Never"))
+            list(index_of(dropped, "APP").that_may_have([["gnu"]]).digests())
+        if titles and chance.random() < 0.5:
+            key = chance.choice(list(titles))
+            team.patch(f"tickets/{key}", json={"remove": {"labels": words}}).raise_for_status()
+            edit = {"title": word, "add": {"labels": [word]}}
+            team.patch(f"tickets/{key}", json=edit).raise_for_status()
+        else:
+            key = team.add_ticket(word, labels=[word])
+        titles[key] = word
+        chance.choice([team.plane.tick, forget_the_index, list])()
+        word = chance.choice(words)
+        having = [key for key, title in titles.items() if title == word]
+        assert keys(team, f"projects/APP/ticket-lines?label={word}") == having
+        assert set(keys(team, f"search?limit=200&q={word[:4]}")) == set(having)
+
+
+def test_after_a_launch_a_read_loads_no_more_of_a_larger_project(team, monkeypatch):
+    loaded, get = [], FolderBlobs.get
+    monkeypatch.setattr(FolderBlobs, "get", lambda *call: loaded.append(call[1]) or get(*call))
+    first = team.add_ticket("A zebra", labels=["striped"])
+    second = team.add_ticket(parent=first)
+
+    def grow_and_measure():
+        last = [team.add_ticket() for _ in range(12)][-1]
+        team.plane.tick()
+        reads = {
+            "search?q=zebra": [first],
+            f"search?project=APP&parent={first}": [second],
+            "projects/APP/tickets?label=striped": [first],
+            "projects/APP/ticket-lines?q=ebr": [first],
+            "projects/APP/graph": [first, second],
+            f"projects/APP/ticket-lines?after={int(last[4:]) - 1:012}": [last],
+        }
+        counts = []
+        for path, expected in reads.items():
+            forget_the_index()
+            loaded.clear()
+            assert keys(team, path) == expected
+            counts.append(len(loaded))
+        return counts
+
+    small = grow_and_measure()
+    assert max(small) <= 4
+    assert grow_and_measure() == small
