@@ -159,6 +159,10 @@ class Client(Connection):
 
     def reading(self, key: str, name: str) -> Json:
         """A fresh reading from the runner or, if there can be none, the last one with its age."""
+        return self.renew_reading(key, name) or self.get(ticket_path(key, name)) | {"stale": False}
+
+    def renew_reading(self, key: str, name: str) -> Json | None:
+        """Fetches nothing, unless there can be no fresh one. Then it gives the last."""
         path = ticket_path(key, name)
         try:
             self.finish(self.post(path))
@@ -171,8 +175,7 @@ class Client(Connection):
                 raise refusal from None
             note(f"{refusal.message} This is as of {time.ctime(last['read_at'])}.")
             return last | {"stale": True}
-        fresh: Json = self.get(path)
-        return fresh | {"stale": False}
+        return None
 
 
 class Progress:

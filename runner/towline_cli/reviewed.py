@@ -48,6 +48,10 @@ class Reviewed:
     def changes(self) -> Json:
         return self.client.reading(self.key, "changes")
 
+    def catch_up(self) -> None:
+        """Has the server know the changes as they are now."""
+        self.client.renew_reading(self.key, "changes")
+
     def checkpoints(self) -> Iterator[Json]:
         """Newest first."""
         return self.client.each(f"{self.path}/checkpoints")

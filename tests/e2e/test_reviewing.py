@@ -41,6 +41,26 @@ def test_only_what_is_new_is_read_and_only_what_was_approved_lands(towline, repo
 
 
 @pytest.mark.laptop_only
+def test_changes_are_compared_again_only_if_they_would_read_differently(towline, repo):
+    secret = "made-up-" + "x7Qp" * 8
+    work = Work(towline, {"app.txt": f"{secret}\n"})
+    first = towline.json("diff", work.key)
+    [comparison] = towline.home.rglob(f"{first['version']}/compared-*")
+    comparison.unlink()
+    again = towline.json("diff", work.key)
+    assert again["read_at"] > first["read_at"]
+    assert (again["files"], comparison.exists()) == (first["files"], False)
+
+    commit(repo, {"base.txt": "from the base\n"})
+    assert towline.json("diff", work.key)["behind"] == 1
+    make_repository(work.worktree / "nested")
+    assert paths(towline, work.key) == ["app.txt", "nested"]
+    towline.cli("secret", "set", "TOKEN", input=secret)
+    last = towline.json("diff", work.key)
+    assert (last["version"], secret in str(last)) == (first["version"], False)
+
+
+@pytest.mark.laptop_only
 def test_a_rebase_in_a_shallow_clone_outlasts_a_restart_and_a_colleagues_push(instance, tmp_path):
     remote = make_repository(tmp_path / "remote", {"app.txt": "one\n"})
     commit(remote, {"old.txt": "history\n"})

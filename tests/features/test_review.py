@@ -37,6 +37,16 @@ def work(team):
     return Reviewed(team)
 
 
+def test_a_reading_that_stands_is_as_of_now(team, work):
+    before = team.read(f"{work.path}/changes")
+    team.do(f"{work.path}/changes")
+    assert team.runner.commands()[0]["order"]["known"] == FIRST
+    batch = team.runner.batch(work.id, {"type": "changes_stand"})
+    batch["reports"][0]["at"] = later = before["read_at"] + 5
+    team.runner.do("runner/reports", **batch)
+    assert team.read(f"{work.path}/changes") == before | {"read_at": later}
+
+
 def test_drafts_are_private_until_they_go_as_one_message(team, work):
     mate, drafts = team.invite(), f"{work.path}/drafts"
     kept = team.do(drafts, path="a.txt", start=1, end=2, text="First thoughts")

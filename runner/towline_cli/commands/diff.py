@@ -60,9 +60,10 @@ def _coloured(line: str) -> str:
 
 
 def _chosen(work: Reviewed, turn: str | None, new: bool) -> Json:
-    changes = work.changes()
     if turn:
+        work.catch_up()
         return _of_turn(work, turn)
+    changes = work.changes()
     if new and (since := work.get("review")["reviewed"]):
         return work.between(since, changes["version"])
     if new:
@@ -117,7 +118,7 @@ def checkpoints(key: str, as_json: bool) -> None:
     """List the states of the worktree that were kept, one after each of the agent's turns."""
     work = Reviewed(key)
     if work.attempt["state"] == "active":
-        work.changes()  # A turn that has only just ended has its checkpoint by then.
+        work.catch_up()  # A turn that has only just ended has its checkpoint by then.
     listed = list(work.checkpoints())[::-1]
     show(
         listed,

@@ -27,7 +27,7 @@ def show_review(key: str, as_json: bool) -> None:
     """Show approvals, test results, overlap, reviews and your drafts."""
     work = Reviewed(key)
     if work.attempt["state"] == "active":
-        work.changes()
+        work.catch_up()
     names = {user["id"]: user["name"] for user in work.client.get("users")}
     review = work.get("review") | work.get("tests") | {"overlap": work.attempt["overlap"]}
     show(review, as_json, lambda _: "\n".join(_describe(work, review, names)))
@@ -43,7 +43,7 @@ def comment(key: str, place: str, text: str, old: bool, as_json: bool) -> None:
     """Comment on a file or on its lines. It stays your draft until you send or approve."""
     work = Reviewed(key)
     path, start, end = _place(place)
-    work.changes()  # The server quotes the lines from its last reading.
+    work.catch_up()  # The server quotes the lines from its last reading.
     draft = work.post(
         "drafts", path=path, start=start, end=end, side="old" if old else "new", text=text
     )

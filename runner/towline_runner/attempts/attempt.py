@@ -1,8 +1,8 @@
 """An attempt's parts and its state. The handlers in `orders/` and above carry out its commands."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
 
 from towline.protocol import reports
@@ -13,12 +13,13 @@ from towline_runner.attempts.errands import Errands
 from towline_runner.attempts.first_shells import open_first_shells
 from towline_runner.attempts.onlookers import Onlookers
 from towline_runner.attempts.patience import Patience, Waiter
+from towline_runner.attempts.readings import Readings
 from towline_runner.attempts.records import AttemptRecord
 from towline_runner.attempts.regenerating import Regeneration
 from towline_runner.errors import Refusal
 from towline_runner.failures import failure_of, unasked
 from towline_runner.gates.arming import arm_gates
-from towline_runner.git.changes import read_changes
+from towline_runner.git.changes import Outline
 from towline_runner.git.cli import Git
 from towline_runner.git.layout import open_repository
 from towline_runner.git.shelf import Shelf
@@ -59,8 +60,8 @@ class Attempt:
         self.session.before_input = self._before_input
         self.onlookers = Onlookers(shop, session.id, self._report_changes_if_new)
         self.session.after_step = self.onlookers.note_step
-        self._reported_changes: int | None = None
         self.regeneration = Regeneration(self.place)
+        self._readings = Readings(shop, self.checkpoints, self.regeneration)
         self.patience = Patience()
         self.commands = asyncio.Lock()
         """Held while a numbered command is carried out, so that they run in order."""
@@ -142,6 +143,7 @@ class Attempt:
         for other in self.company:
             other._end_with_host(outcome, self.record.merged_as)
         self.record.ended = True
+        self._readings.forget()
         self.session.release()
         self.shop.trust.withdraw(self.record.id)
         revoke(self.shop, self.record.id)
@@ -157,8 +159,6 @@ class Attempt:
         self.shop.ledger.save(self.record.id, self.record, live=not self.record.ended)
 
     def report(self, fact: reports.Fact) -> None:
-        if isinstance(fact, reports.ChangesRead):
-            self._reported_changes = _fingerprint(fact)
         self.shop.ledger.report(self.record.id, fact)
 
     # Sharing a worktree
@@ -272,34 +272,38 @@ class Attempt:
     # Its changes
 
     async def read_changes(self) -> reports.ChangesRead:
-        async with self.in_worktree:
-            await self.usable_worktree()
-            read = await self._read()
-            self.runs.refresh(self.worktree)
-            return read
+        async with self._outlined() as outline:
+            return await self._readings.read(self.shelf, outline)
+
+    async def read_changes_again(
+        self, known: str | None
+    ) -> reports.ChangesRead | reports.ChangesStand:
+        """`known` is the version of the server's reading."""
+        async with self._outlined() as outline:
+            if known == outline.version.id and self._readings.is_as_last_read(outline):
+                return reports.ChangesStand()
+            return await self._readings.read(self.shelf, outline)
 
     async def keep_changes_current(self, *, with_ci: bool = False) -> None:
         """So that the card's counts are right, and the diff is there when the runner is not."""
         with unasked("The changes could not be read"):
-            self.report(read := await self._read())
+            outline = await self._readings.outline(self.shelf)
+            self.report(read := await self._readings.read(self.shelf, outline))
             if with_ci:
                 await self._run_ci(read)
 
     async def _report_changes_if_new(self) -> None:
         if not self.worktree.is_borrowed:
-            read = await self.read_changes()
-            if _fingerprint(read) != self._reported_changes:
-                self.report(read)
+            async with self._outlined() as outline:
+                if not self._readings.is_as_last_read(outline):
+                    self.report(await self._readings.read(self.shelf, outline))
 
-    async def _read(self) -> reports.ChangesRead:
-        await self.checkpoints.catch_up()
-        changes = await asyncio.to_thread(read_changes, self.shelf)
-        if (unfinished := changes.unfinished) and unfinished.unresolved:
-            with suppress(Refusal):  # Continue names the fault of the base's project file.
-                due = await self.regeneration.files_due(self.worktree)
-                unfinished.generated = [path for path in unfinished.unresolved if path in due]
-        self.shop.work_changed.set()
-        return reports.ChangesRead(changes=changes)
+    @asynccontextmanager
+    async def _outlined(self) -> AsyncIterator[Outline]:
+        async with self.in_worktree:
+            await self.usable_worktree()
+            yield await self._readings.outline(self.shelf)
+            self.runs.refresh(self.worktree)
 
     async def _run_ci(self, read: reports.ChangesRead) -> None:
         changes, preparation = read.changes, self.preparation
@@ -339,7 +343,3 @@ class Attempt:
                 owner.report(await owner.read_changes())
 
         self.shop.tasks.create_task(look())
-
-
-def _fingerprint(read: reports.ChangesRead) -> int:
-    return hash(read.model_dump_json())

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from towline.protocol.changes import (
     MAX_LISTED_FILES,
@@ -11,6 +11,7 @@ from towline.protocol.changes import (
     Diff,
     DiffStat,
     FileChange,
+    Unfinished,
 )
 from towline_runner.git.cli import Git, printable, refusing_file_errors
 from towline_runner.git.comparisons import compare_with_base
@@ -18,29 +19,48 @@ from towline_runner.git.generated import generated_among
 from towline_runner.git.patches import NO_FILE, Entry, compare_trees
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.unfinished import read_unfinished
-from towline_runner.git.versions import digest, old_side
+from towline_runner.git.versions import Version, digest, old_side
 from towline_runner.git.work import changed_paths, dirty_submodules
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
+class Outline(NamedTuple):
+    """All that the changes depend on. It takes no comparing of files."""
+
+    version: Version
+    nested: list[str]
+    dirty_submodules: list[str]
+    ahead: int
+    behind: int
+    unfinished: Unfinished | None
+
+
 @refusing_file_errors()
-def read_changes(shelf: Shelf) -> Changes:
+def outline_changes(shelf: Shelf) -> Outline:
     version, files, base = shelf.read()
-    head = version.heads[0]
+    git = Git(shelf.worktree.path)
+    counts = git("rev-list", "--count", "--left-right", f"{version.heads[0]}...{base.freshest}")
+    ahead, behind = map(int, counts.split())
+    dirty = dirty_submodules(git, files)
+    return Outline(version, files.nested, dirty, ahead, behind, read_unfinished(git))
+
+
+@refusing_file_errors()
+def describe_changes(shelf: Shelf, outline: Outline) -> Changes:
+    """Of an outline that has just been made."""
+    version, head = outline.version, outline.version.heads[0]
     with shelf.opened() as git:
         entries = compare_with_base(git, shelf, version)
         listed = _listed(git, entries, changed_paths(git, head, version.tree))
-        counts = git("rev-list", "--count", "--left-right", f"{head}...{base.freshest}")
-    git, moved = Git(shelf.worktree.path), {entry.paths[-1] for entry in entries}
-    repositories = [_repository(path, "added") for path in files.nested]
+    moved = {entry.paths[-1] for entry in entries}
+    repositories = [_repository(path, "added") for path in outline.nested]
     repositories += [
-        _repository(path, "modified") for path in dirty_submodules(git, files) if path not in moved
+        _repository(path, "modified") for path in outline.dirty_submodules if path not in moved
     ]
     stat = stat_of(entries)
     stat.files += len(repositories)
-    ahead, behind = map(int, counts.split())
     return Changes(
         version=version.id,
         stat=stat,
@@ -48,9 +68,9 @@ def read_changes(shelf: Shelf) -> Changes:
         head=head,
         tree=version.tree,
         merge_base=version.merge_base,
-        ahead=ahead,
-        behind=behind,
-        unfinished=read_unfinished(git),
+        ahead=outline.ahead,
+        behind=outline.behind,
+        unfinished=outline.unfinished,
     )
 
 

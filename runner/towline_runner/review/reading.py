@@ -17,10 +17,10 @@ handlers = Handlers()
 
 
 @handlers.of(commands.ReadChanges, for_whole_team=True)
-async def read_changes(given: Given, _: commands.ReadChanges) -> Conclusion:
+async def read_changes(given: Given, order: commands.ReadChanges) -> Conclusion:
     attempt = given.attempt
     attempt.onlookers.note_interest()
-    return partial(attempt.report, await attempt.read_changes())
+    return partial(attempt.report, await attempt.read_changes_again(order.known))
 
 
 @handlers.of(review.ReadDiff, for_whole_team=True)

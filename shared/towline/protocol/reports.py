@@ -228,6 +228,12 @@ class ChangesRead(Model):
     changes: Changes
 
 
+class ChangesStand(Model):
+    """A reading now would be the same as the last."""
+
+    type: Literal["changes_stand"] = "changes_stand"
+
+
 class TerminalRead(Model):
     type: Literal["terminal_read"] = "terminal_read"
     text: str
@@ -258,6 +264,7 @@ Fact = Annotated[
     | EntryAdded
     | OffersChanged
     | ChangesRead
+    | ChangesStand
     | ReviewFact
     | Published
     | ArtifactWritten

@@ -9,7 +9,7 @@ from towline.attempts.settle import settle
 from towline.errors import NotFound, WrongState
 from towline.protocol.changes import Changes
 from towline.protocol.commands import ReadChanges, ReadTerminal
-from towline.protocol.reports import ChangesRead, Report, TerminalRead
+from towline.protocol.reports import ChangesRead, ChangesStand, Report, TerminalRead
 from towline.review.records import review_of
 from towline.runners.access import Access
 from towline.runners.jobs import JobView
@@ -38,7 +38,7 @@ _NAMES: dict[type[Reading], str] = {ChangesReading: "changes", TerminalReading: 
 
 def ask_for_changes(tx: Transaction, attempt: Attempt) -> JobView:
     require_worktree(attempt)
-    return ask(tx, attempt.runner, attempt.id, ReadChanges())
+    return ask(tx, attempt.runner, attempt.id, ReadChanges(known=review_of(tx, attempt).read))
 
 
 def require_worktree(attempt: Attempt) -> None:
@@ -75,12 +75,15 @@ def last_reading_json(reader: Reader, attempt: Attempt, reading_type: type[Readi
 
 def record_reading(tx: Transaction, runner: str, report: Report) -> None:
     fact = report.fact
-    if not isinstance(fact, ChangesRead | TerminalRead):
+    if not isinstance(fact, ChangesRead | ChangesStand | TerminalRead):
         return
     attempt = reported_attempt(tx, runner, report)
     reading: Reading
     if isinstance(fact, TerminalRead):
         reading = TerminalReading(text=fact.text, read_at=report.at)
+    elif isinstance(fact, ChangesStand):
+        reading = last_reading(tx, attempt, ChangesReading)
+        reading.read_at = report.at
     else:
         reading = ChangesReading(**dict(fact.changes), read_at=report.at)
         _follow(tx, attempt, fact.changes)

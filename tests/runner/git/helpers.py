@@ -30,7 +30,8 @@ def shelf_of(worktree):
 
 
 def read_changes(worktree):
-    return changes.read_changes(shelf_of(worktree))
+    shelf = shelf_of(worktree)
+    return changes.describe_changes(shelf, changes.outline_changes(shelf))
 
 
 def changed(worktree):

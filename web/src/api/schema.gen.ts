@@ -6183,6 +6183,17 @@ export interface components {
             behind: number;
             unfinished: components["schemas"]["Unfinished-Output"] | null;
         };
+        /**
+         * ChangesStand
+         * @description A reading now would be the same as the last.
+         */
+        ChangesStand: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "changes_stand";
+        };
         /** ChannelView */
         ChannelView: {
             /** Id */
@@ -10277,6 +10288,8 @@ export interface components {
              * @enum {string}
              */
             type: "read_changes";
+            /** Known */
+            known: string | null;
         };
         /** ReadDefinitions */
         ReadDefinitions: {
@@ -10565,7 +10578,7 @@ export interface components {
             /** Attempt */
             attempt: string | null;
             /** Fact */
-            fact: components["schemas"]["CommandDone"] | components["schemas"]["CommandWaits"] | components["schemas"]["RepositoryInspected"] | components["schemas"]["WorktreeReady"] | components["schemas"]["PreparationFailed"] | components["schemas"]["Cautioned"] | components["schemas"]["RunsChanged"] | components["schemas"]["RunEnded"] | components["schemas"]["TrustAsked"] | components["schemas"]["TrustSettled"] | components["schemas"]["WorktreeMissing"] | components["schemas"]["WorktreeRemoved"] | components["schemas"]["AttemptEnded"] | components["schemas"]["LedgerLost"] | components["schemas"]["SessionChanged"] | components["schemas"]["ServerChecked"] | components["schemas"]["ActionNoted"] | components["schemas"]["FilesListed"] | components["schemas"]["FileRead"] | components["schemas"]["WorktreeMeasured"] | components["schemas"]["DefinitionsRead"] | components["schemas"]["FolderSeen"] | components["schemas"]["FolderFileSeen"] | components["schemas"]["ConversationsListed"] | components["schemas"]["SideOpened"] | components["schemas"]["SideClosed"] | components["schemas"]["EntryAdded"] | components["schemas"]["OffersChanged"] | components["schemas"]["ChangesRead"] | components["schemas"]["DiffAnswered"] | components["schemas"]["Reverted"] | components["schemas"]["CheckpointTaken"] | components["schemas"]["FootprintChanged"] | components["schemas"]["Proved"] | components["schemas"]["ConflictsLeft"] | components["schemas"]["Published"] | components["schemas"]["ArtifactWritten"] | components["schemas"]["TerminalRead"];
+            fact: components["schemas"]["CommandDone"] | components["schemas"]["CommandWaits"] | components["schemas"]["RepositoryInspected"] | components["schemas"]["WorktreeReady"] | components["schemas"]["PreparationFailed"] | components["schemas"]["Cautioned"] | components["schemas"]["RunsChanged"] | components["schemas"]["RunEnded"] | components["schemas"]["TrustAsked"] | components["schemas"]["TrustSettled"] | components["schemas"]["WorktreeMissing"] | components["schemas"]["WorktreeRemoved"] | components["schemas"]["AttemptEnded"] | components["schemas"]["LedgerLost"] | components["schemas"]["SessionChanged"] | components["schemas"]["ServerChecked"] | components["schemas"]["ActionNoted"] | components["schemas"]["FilesListed"] | components["schemas"]["FileRead"] | components["schemas"]["WorktreeMeasured"] | components["schemas"]["DefinitionsRead"] | components["schemas"]["FolderSeen"] | components["schemas"]["FolderFileSeen"] | components["schemas"]["ConversationsListed"] | components["schemas"]["SideOpened"] | components["schemas"]["SideClosed"] | components["schemas"]["EntryAdded"] | components["schemas"]["OffersChanged"] | components["schemas"]["ChangesRead"] | components["schemas"]["ChangesStand"] | components["schemas"]["DiffAnswered"] | components["schemas"]["Reverted"] | components["schemas"]["CheckpointTaken"] | components["schemas"]["FootprintChanged"] | components["schemas"]["Proved"] | components["schemas"]["ConflictsLeft"] | components["schemas"]["Published"] | components["schemas"]["ArtifactWritten"] | components["schemas"]["TerminalRead"];
             /** Correlation */
             correlation?: string;
         };
