@@ -81,7 +81,7 @@ def test_keys_go_straight_to_the_program_and_its_output_is_still_kept(tmp_path):
 
 @pytest.mark.parametrize("first", ["a message", "a paste"])
 def test_keys_overtake_no_input_that_the_program_has_yet_to_read(tmp_path, first):
-    long, keys = "é" * 300_000, "0123456789" * 20
+    long, keys = "€" * 200_000, "0123456789" * 20
     size = len(long.encode()) + len(keys)
 
     async def scenario():
@@ -91,7 +91,7 @@ def test_keys_overtake_no_input_that_the_program_has_yet_to_read(tmp_path, first
                 await terminal.client.write(terminal.files, "key", long)
             else:
                 terminal.type(long)
-            assert await (await terminal.borrow()).output.read() == b""
+            assert (await terminal.borrow()).type(b"too early") == 0
             (tmp_path / "go").write_text("\n")
             for key in keys:
                 await terminal.borrow()
@@ -135,9 +135,7 @@ def test_a_viewer_who_is_behind_is_lent_nothing(tmp_path):
     async def scenario():
         async with terminal_of(tmp_path, "true") as terminal:
             loan = await terminal.borrow(offset=0)
-            terminal.type("x")
-            assert await terminal.client.printed(terminal.files, 1) == 2
-            assert await loan.output.read() == b""
+            assert (loan.type(b"x"), await loan.output.read()) == (0, b"")
 
     uvloop.run(scenario())
 

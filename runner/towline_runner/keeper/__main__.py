@@ -73,18 +73,16 @@ class Keeper:
             case "write":
                 answer(written=bool(held and held.write(request["key"], request["data"].encode())))
             case "type" if held:
-                held.type(bytes.fromhex(request["keys"]))
-            case "lend" if held:
-                with held.lending(request["offset"]) as handles:
-                    _answer_with(handles, request["ask"], connection, outbox)
+                held.type(request["keys"].encode(errors="surrogateescape"))
             case "go_on" if held:
                 held.may_go_on.set()
             case "watch" if held:
-                held.watch(request["offset"], lambda length: answer(length=length))
+                if not ("borrows" in request and _lend(held, request, connection, outbox)):
+                    held.watch(request["offset"], lambda length: answer(length=length))
             case "resize" if held:
                 held.resize(Size(*request["size"]))
                 answer()
-            case "watch" | "resize" | "lend":
+            case "watch" | "resize":
                 answer()
 
     def _spawn(self, request: Message, outbox: Outlet) -> Message:
@@ -126,14 +124,13 @@ class Keeper:
             outbox.put(_line({"changed": folder}), unless_waiting=True)
 
 
-def _answer_with(handles: list[int], ask: int, connection: socket.socket, outbox: Outlet) -> None:
-    """Or without, if the answer has to wait: by then they may be closed."""
-
-    def send(data: bytes) -> int:
-        return socket.send_fds(connection, [data], handles)
-
-    if not (handles and outbox.put_now(_line({"ask": ask, "handles": len(handles)}), send)):
-        outbox.put(_line({"ask": ask}))
+def _lend(held: Held, request: Message, connection: socket.socket, outbox: Outlet) -> bool:
+    """Not if the answer would have to wait, since the handles may be closed by then."""
+    with held.lending(request["offset"]) as handles:
+        line = _line({"ask": request["ask"], "handles": len(handles)})
+        return bool(handles) and outbox.put_now(
+            line, lambda data: socket.send_fds(connection, [data], handles)
+        )
 
 
 def _lines_from(connection: socket.socket) -> Iterator[bytes]:

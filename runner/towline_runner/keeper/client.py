@@ -20,7 +20,7 @@ from towline_runner.machine.disk import FULL, has_room
 
 _ANNOUNCE_SECONDS = 0.1
 _UNUSED_SECONDS = 10 * 60
-_AHEAD_OF_LATER_KEYS = ("write", "type", "resize", "lend")
+_AHEAD_OF_LATER_KEYS = ("write", "type", "resize")
 """Each ends its launch's loan, by which keys would overtake it."""
 
 
@@ -107,14 +107,18 @@ class KeeperClient:
         if loan := self._loans.get(str(launch.folder)):
             rest = rest[loan.type(rest) :]
         if rest and self._connected.is_set():
-            self._send({"do": "type", "folder": str(launch.folder), "keys": rest.hex()})
+            keys = rest.decode(errors="surrogateescape")  # It may have taken half a character.
+            self._send({"do": "type", "folder": str(launch.folder), "keys": keys})
 
     def borrow(self, launch: LaunchFiles, offset: int) -> Loan:
-        """For a viewer who has had the output up to `offset`. One that is refused ends at once."""
+        """For a viewer who has had the output up to `offset`. One that is refused gives none."""
         loan, folder, number = Loan(), str(launch.folder), next(self._numbers)
         if self._connected.is_set() and folder in self._held:
-            self._send({"ask": number, "do": "lend", "folder": folder, "offset": offset})
+            self._end_loan(folder)
             self._loans[folder] = self._borrowing[number] = loan
+            watch = {"ask": number, "do": "watch", "folder": folder, "offset": offset}
+            self._send(watch | {"borrows": True})
+            self._watches[number] = folder
         else:
             loan.close()
         return loan
@@ -159,6 +163,7 @@ class KeeperClient:
             self._connected.clear()
             self._connection.close()
             self._borrowing.clear()
+            self._watches.clear()
             while self._loans:
                 self._loans.popitem()[1].close()
             for answer in self._answers.values():
@@ -202,6 +207,7 @@ class KeeperClient:
     def _receive(self, message: dict[str, Any]) -> None:
         if "ask" in message:
             if loan := self._borrowing.pop(message["ask"], None):
+                del self._watches[message["ask"]]
                 loan.begin(message.get("handles", []))
             elif (answer := self._answers.get(message["ask"])) and not answer.done():
                 answer.set_result(message)
@@ -223,7 +229,7 @@ class KeeperClient:
         self._end_loan(folder)
         for call in self._on_release.pop(folder, ()):
             call()
-        for number, watched in self._watches.items():
+        for number, watched in list(self._watches.items()):
             if watched == folder:
                 self._receive({"ask": number})
 
