@@ -14,8 +14,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import uvloop
-
 from towline_runner.agents.search_path import ask_the_shell
 from towline_runner.dispatch import Dispatcher
 from towline_runner.documents.handlers import resume_folders
@@ -78,7 +76,7 @@ def run(home: Home, *, until_stdin_closes: bool = False) -> None:
                 )
 
         try:
-            uvloop.run(serve())
+            asyncio.run(serve())
         except* Refusal as refusals:
             raise refusals.exceptions[0] from None
 

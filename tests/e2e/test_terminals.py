@@ -178,7 +178,8 @@ def test_keys_never_overtake_the_size_that_comes_with_them(towline):
         viewer.until("<20>")
         for rows in range(21, 41):
             viewer.text = ""
-            viewer.enter("\r", size=(rows, 70))
+            viewer.enter("\r" * (rows % 2), size=(rows, 70))
+            viewer.enter("\r" * (1 - rows % 2))
             assert f"<{rows}>" in viewer.until(">").text
 
 

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from tests.support.index import forget_the_index
 from towline.store import stamps
 from towline.store.blobs import FolderBlobs
+from towline.store.holds import HOLD, Hold
 from towline.tickets import gists, runs
 from towline.tickets.digests import Digest, Words
 from towline.tickets.edits import TicketEdit, edit_ticket
 from towline.tickets.index import index_of
+from towline.tickets.records import find_ticket
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +61,21 @@ def test_a_search_finds_all_that_match_whatever_came_before(team, seed):
         having = [key for key, title in titles.items() if title == word]
         assert keys(team, f"projects/APP/ticket-lines?label={word}") == having
         assert set(keys(team, f"search?limit=200&q={word[:4]}")) == set(having)
+
+
+def test_nothing_is_kept_of_an_import_that_may_yet_be_undone(team):
+    def become_another(tx):
+        """As a second import may bring it, under the same stamps."""
+        (ticket := find_ticket(tx, "APP-1")).title = "Zebra"
+        tx.put(ticket)
+        tx.delete(tx.require(HOLD))
+
+    for _ in range(8):
+        team.add_ticket()
+    team.store.transact(lambda tx: tx.put(Hold(reason="import", since=0)))
+    assert keys(team, "search?q=zebra") == []
+    team.store.transact(become_another)
+    assert keys(team, "search?q=zebra") == ["APP-1"]
 
 
 def test_after_a_launch_a_read_loads_no_more_of_a_larger_project(team, monkeypatch):

@@ -11,7 +11,7 @@ def changes(version):
     file = {"id": "f" * 12, "path": "a.txt", "status": "modified", "added": 1, "removed": 1}
     read = dict.fromkeys(("version", "head", "tree", "merge_base"), version)
     read |= {"stat": {"files": 1}, "files": [file | {"patch": PATCH}], "ahead": 0, "behind": 0}
-    return {"type": "changes_read", "changes": read}
+    return {"type": "changes_read", "changes": read, "name": version[:8]}
 
 
 class Reviewed:
@@ -40,11 +40,18 @@ def work(team):
 def test_a_reading_that_stands_is_as_of_now(team, work):
     before = team.read(f"{work.path}/changes")
     team.do(f"{work.path}/changes")
-    assert team.runner.commands()[0]["order"]["known"] == FIRST
+    assert team.runner.commands()[0]["order"]["known"] == FIRST[:8]
     batch = team.runner.batch(work.id, {"type": "changes_stand"})
     batch["reports"][0]["at"] = later = before["read_at"] + 5
     team.runner.do("runner/reports", **batch)
     assert team.read(f"{work.path}/changes") == before | {"read_at": later}
+
+
+def test_a_reading_that_was_deleted_is_asked_for_whole(team, work):
+    team.store.delete_blobs(f"readings/{work.id}-")
+    team.runner.report(work.id, {"type": "changes_stand"})
+    team.do(f"{work.path}/changes")
+    assert team.runner.commands()[0]["order"]["known"] is None
 
 
 def test_drafts_are_private_until_they_go_as_one_message(team, work):

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager, contextmanager
 
 import psutil
 import pytest
-import uvloop
 
 from tests.support.waiting import until
 from towline_runner.keeper.client import KeeperClient
@@ -76,7 +75,7 @@ def test_keys_go_straight_to_the_program_and_its_output_is_still_kept(tmp_path):
             assert await loan.output.readexactly(6) == "crème".encode()
             assert await written(tmp_path / "launch/output.0", 7) == ".crème"
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())
 
 
 @pytest.mark.parametrize("first", ["a message", "a paste"])
@@ -98,7 +97,7 @@ def test_keys_overtake_no_input_that_the_program_has_yet_to_read(tmp_path, first
                 terminal.type(key)
             assert await written(tmp_path / "got", size) == long + keys
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())
 
 
 def test_keys_wait_for_a_size_that_was_asked_for_before_them(tmp_path):
@@ -112,7 +111,7 @@ def test_keys_wait_for_a_size_that_was_asked_for_before_them(tmp_path):
             await resizing
             assert await written(tmp_path / "got", 5) == "9 77\n"
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())
 
 
 def test_a_flood_ends_the_loan_with_no_gap(tmp_path):
@@ -128,7 +127,7 @@ def test_a_flood_ends_the_loan_with_no_gap(tmp_path):
             kept = await written(tmp_path / "launch/output.0", 1 + len(flood))
             assert kept == f".{flood.decode()}"
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())
 
 
 def test_a_viewer_who_is_behind_is_lent_nothing(tmp_path):
@@ -137,7 +136,7 @@ def test_a_viewer_who_is_behind_is_lent_nothing(tmp_path):
             loan = await terminal.borrow(offset=0)
             assert (loan.type(b"x"), await loan.output.read()) == (0, b"")
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())
 
 
 def test_loans_leave_no_handles(tmp_path):
@@ -152,7 +151,7 @@ def test_loans_leave_no_handles(tmp_path):
             await terminal.borrow()
             assert all(now.num_fds() <= then for now, then in zip(processes, before, strict=True))
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())
 
 
 def test_a_loan_does_not_keep_a_program_from_hearing_that_its_keeper_has_died(tmp_path):
@@ -163,4 +162,4 @@ def test_a_loan_does_not_keep_a_program_from_hearing_that_its_keeper_has_died(tm
             assert await loan.output.read() == b""
             assert await written(tmp_path / "got", 4) == "hup\n"
 
-    uvloop.run(scenario())
+    asyncio.run(scenario())

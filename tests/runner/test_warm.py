@@ -228,7 +228,7 @@ def test_a_teammates_wish_waits_for_a_start_on_a_private_machine(machine):
 def test_it_is_kept_back_while_a_program_works_in_it(machine):
     async def story():
         path = await machine.ready()
-        with subprocess.Popen(["cat"], cwd=path / "src", stdin=subprocess.PIPE):
+        with subprocess.Popen(["cat"], cwd=path / "src", stdin=subprocess.PIPE):  # noqa: ASYNC220
             assert await machine.take() is None
             await machine.until(lambda: "cat is working in" in machine.state.detail)
         assert (await machine.take()).worktree.path == path

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-import subprocess
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from towline_runner.attempts.records import AttemptRecord
 from towline_runner.errors import Refusal
 from towline_runner.git.worktree import Worktree
 from towline_runner.keeper.processes import end_processes
-from towline_runner.machine.children import exit_of
 from towline_runner.runs.scripts import worktree_variables
 from towline_runner.secrets.redactor import Redactor
 from towline_runner.sessions.records import AgentRecord
@@ -86,17 +84,17 @@ async def _run(
     out, err = _Output(job.shop.redactor), _Output(job.shop.redactor)
     with ExitStack() as reading:
         with ExitStack() as writing:
-            process = subprocess.Popen(
-                argv,
+            process = await asyncio.create_subprocess_exec(
+                *argv,
                 cwd=folder,
                 env=env,
-                stdin=subprocess.DEVNULL,
+                stdin=asyncio.subprocess.DEVNULL,
                 stdout=await out.open(reading, writing),
                 stderr=await err.open(reading, writing),
                 start_new_session=True,
             )
         try:
-            code = await asyncio.wait_for(exit_of(process), seconds)
+            code = await asyncio.wait_for(process.wait(), seconds)
         except TimeoutError:
             message = f"It was stopped after {seconds:g} seconds.\n{err.text()[-1000:]}"
             raise Refusal("timeout", message.strip()) from None
@@ -124,7 +122,7 @@ class _Output(asyncio.Protocol):
         self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def open(self, reading: ExitStack, writing: ExitStack) -> int:
-        """The end that the command writes to."""
+        """Our own pipe, since asyncio would wait for a child that has inherited one of its own."""
         source, sink = os.pipe()
         writing.callback(os.close, sink)
         loop = asyncio.get_running_loop()

@@ -143,7 +143,6 @@ class Attempt:
         for other in self.company:
             other._end_with_host(outcome, self.record.merged_as)
         self.record.ended = True
-        self._readings.forget()
         self.session.release()
         self.shop.trust.withdraw(self.record.id)
         revoke(self.shop, self.record.id)
@@ -278,9 +277,9 @@ class Attempt:
     async def read_changes_again(
         self, known: str | None
     ) -> reports.ChangesRead | reports.ChangesStand:
-        """`known` is the version of the server's reading."""
+        """`known` names the server's reading."""
         async with self._outlined() as outline:
-            if known == outline.version.id and self._readings.is_as_last_read(outline):
+            if known and known == self._readings.name_of(outline):
                 return reports.ChangesStand()
             return await self._readings.read(self.shelf, outline)
 
@@ -295,7 +294,7 @@ class Attempt:
     async def _report_changes_if_new(self) -> None:
         if not self.worktree.is_borrowed:
             async with self._outlined() as outline:
-                if not self._readings.is_as_last_read(outline):
+                if self._readings.name_of(outline) is None:
                     self.report(await self._readings.read(self.shelf, outline))
 
     @asynccontextmanager

@@ -1,6 +1,7 @@
 """Reads an attempt's changes, and knows when that would only repeat the last reading."""
 
 import asyncio
+import secrets
 from contextlib import suppress
 
 from towline.protocol.reports import ChangesRead
@@ -22,6 +23,7 @@ class Readings:
         self._regeneration = regeneration
         self._last: tuple[Outline, Forms] | None = None
         """With the secrets that were hidden in it."""
+        self._name = ""
 
     async def outline(self, shelf: Shelf) -> Outline:
         await self._checkpoints.catch_up()
@@ -32,16 +34,14 @@ class Readings:
                 unfinished.generated = [path for path in unfinished.unresolved if path in due]
         return outline
 
-    def is_as_last_read(self, outline: Outline) -> bool:
-        return self._last == (outline, self._shop.redactor.forms())
+    def name_of(self, outline: Outline) -> str | None:
+        """That of the last reading, if it would be the same again."""
+        is_same = self._last == (outline, self._shop.redactor.forms())
+        return self._name if is_same else None
 
     async def read(self, shelf: Shelf, outline: Outline) -> ChangesRead:
-        """The caller must report it."""
         changes = await asyncio.to_thread(describe_changes, shelf, outline)
+        self._name = self.name_of(outline) or secrets.token_hex(8)
         self._last = outline, self._shop.redactor.forms()
         self._shop.work_changed.set()
-        return ChangesRead(changes=changes)
-
-    def forget(self) -> None:
-        """The server deletes an ended attempt's reading in time."""
-        self._last = None
+        return ChangesRead(changes=changes, name=self._name)

@@ -16,6 +16,7 @@ from towline.protocol.changes import (
 from towline_runner.git.cli import Git, printable, refusing_file_errors
 from towline_runner.git.comparisons import compare_with_base
 from towline_runner.git.generated import generated_among
+from towline_runner.git.layout import git_dir, read_note
 from towline_runner.git.patches import NO_FILE, Entry, compare_trees
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.unfinished import read_unfinished
@@ -27,7 +28,7 @@ STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 
 
 class Outline(NamedTuple):
-    """All that the changes depend on. It takes no comparing of files."""
+    """What the changes depend on. It takes no comparing of files."""
 
     version: Version
     nested: list[str]
@@ -35,6 +36,7 @@ class Outline(NamedTuple):
     ahead: int
     behind: int
     unfinished: Unfinished | None
+    private_attributes: str
 
 
 @refusing_file_errors()
@@ -44,7 +46,8 @@ def outline_changes(shelf: Shelf) -> Outline:
     counts = git("rev-list", "--count", "--left-right", f"{version.heads[0]}...{base.freshest}")
     ahead, behind = map(int, counts.split())
     dirty = dirty_submodules(git, files)
-    return Outline(version, files.nested, dirty, ahead, behind, read_unfinished(git))
+    attributes = read_note(git_dir(shelf.worktree.repository) / "info/attributes")
+    return Outline(version, files.nested, dirty, ahead, behind, read_unfinished(git), attributes)
 
 
 @refusing_file_errors()

@@ -4,10 +4,10 @@ It outlives upgrades, so it uses the standard library alone and imports all of i
 It speaks JSON lines on a Unix socket, and names each launch by its folder. It opens with
 `{"version", "held"}`. It answers `spawn`, `write` and `resize` by their `ask` number at once,
 `watch` when a terminal has printed past an offset, and `type` and `go_on` never. A `watch` with
-`"borrows"` may instead be answered at once with `"handles"`, and that many come with it. Unasked,
-it sends `{"took"}` for a new process, and `{"changed"}` for a pipe's output or a hook, with
-`"released"` at the end. With `"waits"`, it reads no more of that pipe until `go_on`, or for some
-seconds.
+`"borrows"` may instead be answered at once with `"handles"`, and a loan's two come with it.
+Unasked, it sends `{"took"}` for a new process, and `{"changed"}` for a pipe's output or a hook,
+with `"released"` at the end. With `"waits"`, it reads no more of that pipe until `go_on`, or for
+some seconds.
 """
 
 VERSION = 3

@@ -8,6 +8,7 @@ import selectors
 import socket
 import threading
 import time
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -127,10 +128,9 @@ class Keeper:
 def _lend(held: Held, request: Message, connection: socket.socket, outbox: Outlet) -> bool:
     """Not if the answer would have to wait, since the handles may be closed by then."""
     with held.lending(request["offset"]) as handles:
-        line = _line({"ask": request["ask"], "handles": len(handles)})
-        return bool(handles) and outbox.put_now(
-            line, lambda data: socket.send_fds(connection, [data], handles)
-        )
+        line = _line({"ask": request["ask"], "handles": True})
+        rights = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array("i", handles))]
+        return bool(handles) and outbox.put_now(line, lambda d: connection.sendmsg([d], rights))
 
 
 def _lines_from(connection: socket.socket) -> Iterator[bytes]:
@@ -151,7 +151,7 @@ def _line(message: Message) -> bytes:
 
 
 def main() -> None:
-    # Each agent takes five handles, and macOS begins with 256.
+    # Each agent takes up to six handles, and macOS begins with 256.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, _HANDLES), hard))

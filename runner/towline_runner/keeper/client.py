@@ -3,7 +3,6 @@
 import asyncio
 import fcntl
 import itertools
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +14,6 @@ from towline_runner.keeper import LOCK, VERSION
 from towline_runner.keeper.connection import Connection
 from towline_runner.keeper.files import LaunchFiles, Size
 from towline_runner.keeper.loan import Loan
-from towline_runner.machine.children import exit_of
 from towline_runner.machine.disk import FULL, has_room
 
 _ANNOUNCE_SECONDS = 0.1
@@ -257,14 +255,14 @@ class KeeperClient:
 
     async def _start_keeper(self) -> None:
         with self._log_file.open("ab") as log:
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "towline_runner.keeper"],
-                stdin=subprocess.DEVNULL,
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "towline_runner.keeper"),
+                stdin=asyncio.subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        if await exit_of(process) > 0:  # One that was killed is simply started again.
+        if await process.wait() > 0:  # One that was killed is simply started again.
             if not has_room(self._log_file.parent):
                 raise OSError(FULL)
             raise Refusal("keeper_failed", f"The keeper could not start. See {self._log_file}.")

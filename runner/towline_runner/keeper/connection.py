@@ -1,7 +1,6 @@
 """The runner's socket to the keeper. asyncio's streams would drop the handles that come over it."""
 
 import asyncio
-import errno
 import json
 import os
 import socket
@@ -27,7 +26,8 @@ class Connection:
         self._socket.setblocking(False)
         self._outlet = Outlet(self._socket.send)
         self._lines = asyncio.StreamReader(_LONGEST_LINE_BYTES)
-        self._handles = deque[int]()
+        self._handles = deque[list[int]]()
+        """For each message that has some. Empty if this process had no room for them."""
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._socket.fileno(), self._read)
 
@@ -38,13 +38,11 @@ class Connection:
         """None once it has closed. The caller must close a message's `handles`."""
         if not (line := await self._lines.readline()).endswith(b"\n"):
             while self._handles:
-                os.close(self._handles.pop())
+                _close(self._handles.pop())
             return None
         message: dict[str, Any] = json.loads(line)
-        if count := message.get("handles"):
-            if len(self._handles) < count:  # The system drops those that it has no room for.
-                raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
-            message["handles"] = [self._handles.popleft() for _ in range(count)]
+        if "handles" in message:
+            message["handles"] = self._handles.popleft()
         return message
 
     def close(self) -> None:
@@ -56,15 +54,24 @@ class Connection:
 
     def _read(self) -> None:
         try:
-            data, handles, _, _ = socket.recv_fds(self._socket, _READ_BYTES, _HANDLES_A_MESSAGE)
+            data, handles, flags, _ = socket.recv_fds(self._socket, _READ_BYTES, _HANDLES_A_MESSAGE)
         except BlockingIOError:
             return
         except OSError:
-            data, handles = b"", []
+            data, handles, flags = b"", [], 0
         for handle in handles:
             os.set_inheritable(handle, False)
-        self._handles += handles
+        if flags & socket.MSG_CTRUNC:
+            _close(handles)
+            self._handles.append([])
+        elif handles:
+            self._handles.append(handles)
         if data:
             self._lines.feed_data(data)
         else:
             self.close()
+
+
+def _close(handles: list[int]) -> None:
+    for handle in handles:
+        os.close(handle)

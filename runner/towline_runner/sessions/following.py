@@ -26,8 +26,6 @@ from towline_runner.workshop.shop import Workshop
 _JOB_SECONDS = 120
 _WAKE_SECONDS = 5
 _OFFERS = 200
-_TIMER_SLACK_SECONDS = 0.002
-"""uvloop's timers count whole milliseconds: one may ring early, and one of none has no `when`."""
 
 
 class Following(Session[AgentRecord]):
@@ -129,7 +127,7 @@ class Following(Session[AgentRecord]):
         if self._timer is None or self._timer.when() > loop.time() + seconds:
             if self._timer:
                 self._timer.cancel()
-            self._timer = loop.call_later(max(seconds, 0) + _TIMER_SLACK_SECONDS, look)
+            self._timer = loop.call_later(seconds, look)
 
     def _listen(self, launch: Launch) -> None:
         has_screen = isinstance(self.record.driver, TuiDriver)

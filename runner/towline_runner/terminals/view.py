@@ -38,6 +38,8 @@ class View:
         self._sieve = Sieve(None)
         self._resized = asyncio.Event()
         self._typed = asyncio.Event()
+        self._held_keys: str | None = None
+        """Until the task that resizes has had its turn, so that they find the typist's size."""
 
     async def run(self, pause_seconds: float) -> None:
         """`pause_seconds` gathers output into fewer frames, except after a key."""
@@ -61,10 +63,10 @@ class View:
             if entered.size or (typed and self._company[0] is not self):
                 self.lead()
             if entered.keys and self._launch:
-                # In turn with the task that resizes, so that the keys find the typist's size.
-                asyncio.get_running_loop().call_soon(
-                    self._shop.keeper.type, self._launch, entered.keys
-                )
+                if self._held_keys is None:
+                    self._shop.keeper.type(self._launch, entered.keys)
+                else:
+                    self._held_keys += entered.keys
                 self._typed.set()
                 if typed:
                     self._sieve.note_typing(entered.keys)
@@ -75,6 +77,13 @@ class View:
         self._company.insert(0, self)
         if self._launch:
             self._shop.tasks.create_task(self._impose_size(self._launch))
+            self._held_keys = self._held_keys or ""
+            asyncio.get_running_loop().call_soon(self._release_keys, self._launch)
+
+    def _release_keys(self, launch: LaunchFiles) -> None:
+        keys, self._held_keys = self._held_keys, None
+        if keys:
+            self._shop.keeper.type(launch, keys)
 
     async def _follow_launches(self, pause_seconds: float) -> None:
         shown, keeper = None, self._shop.keeper

@@ -24,7 +24,6 @@ from towline_runner.git.worktree import (
     worktree_exists,
 )
 from towline_runner.keeper.processes import describe_exit, end_processes, has_processes
-from towline_runner.machine.children import exit_of
 from towline_runner.preparation.copying import copy_files
 from towline_runner.preparation.steps import DoneAhead, in_thread
 from towline_runner.project.file import ProjectFile
@@ -174,15 +173,15 @@ async def _run(shop: Workshop, record: WarmRecord, what: str, script: str, secon
     log.parent.mkdir(mode=0o700, exist_ok=True)
     try:
         with log.open("wb") as output:
-            process = subprocess.Popen(
-                ["nice", *line.argv],
+            process = await asyncio.create_subprocess_exec(
+                *("nice", *line.argv),
                 cwd=worktree.path,
                 env=environment(session.name, worktree.path, line.variables, terminal=False),
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
-        if code := await asyncio.wait_for(exit_of(process), seconds):
+        if code := await asyncio.wait_for(process.wait(), seconds):
             raise Refusal("setup_failed", f"{what} {describe_exit(code)}. See {log}.")
         return await asyncio.to_thread(has_processes, session)
     except TimeoutError:

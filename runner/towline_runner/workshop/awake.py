@@ -3,13 +3,10 @@
 import asyncio
 import logging
 import math
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-
-from towline_runner.machine.children import exit_of
 
 log = logging.getLogger(__name__)
 
@@ -64,14 +61,14 @@ class Awake:
 
     async def _hold(self, inhibitor: tuple[str, ...]) -> bool:
         """False if it gave up early. `cat` ends with its pipe, and so with a killed runner too."""
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+        pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
         try:
-            process = subprocess.Popen(
-                [*inhibitor, "cat"], stdin=pipe, stdout=nowhere, stderr=nowhere
+            process = await asyncio.create_subprocess_exec(
+                *inhibitor, "cat", stdin=pipe, stdout=nowhere, stderr=nowhere
             )
         except OSError:
             return False
-        ending = exit_of(process)
+        ending = asyncio.ensure_future(process.wait())
         ending.add_done_callback(lambda _: self._changed.set())
         while not ending.done() and (left := self._left()) > 0:
             await self._next_change(left)

@@ -197,7 +197,7 @@ class Restore(Model):
 class ReadChanges(Model):
     type: Literal["read_changes"] = "read_changes"
     known: str | None = None
-    """The version of the server's reading. With it, the answer may be that this stands."""
+    """The name of the server's reading. With it, the answer may be that this stands."""
 
 
 class ReadTerminal(Model):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from towline.protocol.actions import ActionNoted
 from towline.protocol.base import Billing, Failure, Instant, Mode, Model, Permissions
-from towline.protocol.changes import Changes
+from towline.protocol.changes import Changes, Digest
 from towline.protocol.conversations import ConversationsListed
 from towline.protocol.correlation import current_correlation
 from towline.protocol.definitions import DefinitionsRead
@@ -226,10 +226,12 @@ class OffersChanged(Model):
 class ChangesRead(Model):
     type: Literal["changes_read"] = "changes_read"
     changes: Changes
+    name: Digest | None = None
+    """Readings of one name are the same."""
 
 
 class ChangesStand(Model):
-    """A reading now would be the same as the last."""
+    """A reading now would be the same as the one that the server knows."""
 
     type: Literal["changes_stand"] = "changes_stand"
 

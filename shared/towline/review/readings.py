@@ -38,7 +38,7 @@ _NAMES: dict[type[Reading], str] = {ChangesReading: "changes", TerminalReading: 
 
 def ask_for_changes(tx: Transaction, attempt: Attempt) -> JobView:
     require_worktree(attempt)
-    return ask(tx, attempt.runner, attempt.id, ReadChanges(known=review_of(tx, attempt).read))
+    return ask(tx, attempt.runner, attempt.id, ReadChanges(known=review_of(tx, attempt).reading))
 
 
 def require_worktree(attempt: Attempt) -> None:
@@ -82,20 +82,25 @@ def record_reading(tx: Transaction, runner: str, report: Report) -> None:
     if isinstance(fact, TerminalRead):
         reading = TerminalReading(text=fact.text, read_at=report.at)
     elif isinstance(fact, ChangesStand):
-        reading = last_reading(tx, attempt, ChangesReading)
+        if (stored := tx.read_blob(_blob(attempt.id, ChangesReading))) is None:
+            (review := review_of(tx, attempt)).reading = None  # So the next is sent whole.
+            tx.put(review)
+            return
+        reading = ChangesReading.model_validate_json(stored)
         reading.read_at = report.at
     else:
         reading = ChangesReading(**dict(fact.changes), read_at=report.at)
-        _follow(tx, attempt, fact.changes)
+        _follow(tx, attempt, fact.changes, fact.name)
     tx.write_blob(_blob(attempt.id, type(reading)), reading.model_dump_json().encode())
 
 
-def _follow(tx: Transaction, attempt: Attempt, changes: Changes) -> None:
+def _follow(tx: Transaction, attempt: Attempt, changes: Changes, name: str | None) -> None:
     if attempt.stat != changes.stat:
         attempt.stat = changes.stat
         settle(tx, attempt)
-    if (review := review_of(tx, attempt)).read != changes.version:
+    if (review := review_of(tx, attempt)).read != changes.version or review.reading != name:
         review.read, review.head, review.tree = changes.version, changes.head, changes.tree
+        review.reading = name
         tx.put(review)
 
 

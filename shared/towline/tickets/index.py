@@ -65,7 +65,7 @@ class Index(NamedTuple):
     def that_may_have(self, sought: Sought) -> "Index":
         if not (gists := settled_gists(self.runs)):
             return self
-        ruled_out = lacking(gists, sought) - self.runs.newest.stamps.keys()
+        ruled_out = set(filter(self.runs.is_settled, lacking(gists, sought)))
         return Index(self.runs, [run for run in self.chosen if run not in ruled_out])
 
 

@@ -5,6 +5,7 @@ new ticket writes nothing here, any other change writes one small row, and no an
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from towline.store.cache import Cache
 from towline.store.reader import Reader
@@ -39,6 +40,15 @@ class Runs:
     def is_full(self, run: int) -> bool:
         return (run + 1) * RUN <= self._last
 
+    def is_settled(self, run: int) -> bool:
+        """Full, and with its stamp filed away. All but a few are."""
+        return self.is_full(run) and run not in self.newest.stamps
+
+    @cached_property
+    def may_keep(self) -> bool:
+        """Whether what is made of them may be cached or stored."""
+        return not self.reader.is_being_imported()
+
     def edition(self, run: int) -> str:
         return f"{self._stamps.get(run)} {self._size(run)} {FORMAT}"
 
@@ -67,9 +77,10 @@ class Runs:
             digest = Digest.model_validate_json(text)
         elif not self.is_whole(run, digest := self._make(run)):
             return digest
-        elif self.is_full(run):  # The last run changes with each new ticket.
+        elif self.is_full(run) and self.may_keep:  # The last run changes with each new ticket.
             self._store(run, digest)
-        _cache.put(self._cached_as(run), self.edition(run), digest, digest.size)
+        if self.may_keep:
+            _cache.put(self._cached_as(run), self.edition(run), digest, digest.size)
         return digest
 
     def _make(self, run: int) -> Digest:

@@ -1,7 +1,7 @@
 """The gists of a project's settled runs, in one blob.
 
-A run is settled while it is full and its stamp is filed away. The others are few, and each search
-looks at them. So the gists hold from one filing of stamps to the next, whatever is edited.
+Each search looks at the few runs that are not settled. So the gists hold from one filing of stamps
+to the next, whatever is edited.
 """
 
 from towline.store.cache import Cache
@@ -19,6 +19,8 @@ def settled_gists(runs: Runs) -> bytes:
         return b""
     name = f"{runs.reader.team}/{runs.project}"
     if (joined := _cache.get(name, filing)) is None:
+        if not runs.may_keep:
+            return b""
         joined = _load(runs)
         _cache.put(name, filing, joined, len(joined))
     return joined
@@ -31,7 +33,7 @@ def _load(runs: Runs) -> bytes:
     stored = dict(enumerate(zip(line.decode().split(","), gists.split(joined), strict=False)))
     entries, outdated = [("", gists.ANYTHING)] * runs.count, []
     for run in range(runs.count):
-        if runs.is_full(run) and run not in runs.newest.stamps:
+        if runs.is_settled(run):
             if run in stored and stored[run][0] == runs.edition(run):
                 entries[run] = stored[run]
             else:

@@ -71,7 +71,7 @@ async def terminal(socket: WebSocket, apart: bool = False) -> None:
     if apart:
         source, sink = os.pipe()
         copy = "import os\nwhile os.write(1, os.read(0, 65536)): pass"
-        subprocess.Popen([sys.executable, "-c", copy], stdin=shell, stdout=sink)
+        await asyncio.create_subprocess_exec(sys.executable, "-c", copy, stdin=shell, stdout=sink)
     asyncio.get_running_loop().add_reader(source, lambda: output.put_nowait(os.read(source, 65536)))
 
     async def show():

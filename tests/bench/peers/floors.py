@@ -67,7 +67,7 @@ class BareApi(Product):
 
 def libraries_mib(bare):
     """The bare API, and a runner that has only imported its libraries."""
-    names = "asyncio, sqlite3, psutil, pydantic.main, uvloop, websockets.asyncio.client"
+    names = "asyncio, sqlite3, psutil, pydantic.main, websockets.asyncio.client"
     command = [sys.executable, "-uc", f"import sys, {names}; print(); sys.stdin.read()"]
     bare.launch()
     with ExitStack() as stack:

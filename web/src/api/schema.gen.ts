@@ -6159,6 +6159,8 @@ export interface components {
              */
             type: "changes_read";
             changes: components["schemas"]["Changes"];
+            /** Name */
+            name?: string | null;
         };
         /** ChangesReading */
         ChangesReading: {
@@ -6185,7 +6187,7 @@ export interface components {
         };
         /**
          * ChangesStand
-         * @description A reading now would be the same as the last.
+         * @description A reading now would be the same as the one that the server knows.
          */
         ChangesStand: {
             /**
