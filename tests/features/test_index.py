@@ -1,4 +1,4 @@
-"""Searches leave out the runs of tickets that cannot matter, and never one that does."""
+"""Searches leave out the docs and runs of tickets that cannot matter, and never one that does."""
 
 import random
 
@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from tests.support.index import forget_the_index
 from towline.store import stamps
 from towline.store.blobs import FolderBlobs
+from towline.store.gists import Gists
 from towline.store.holds import HOLD, Hold
-from towline.tickets import gists, runs
-from towline.tickets.digests import Digest, Words
+from towline.tickets import runs
 from towline.tickets.edits import TicketEdit, edit_ticket
 from towline.tickets.index import index_of
 from towline.tickets.records import find_ticket
@@ -29,14 +29,10 @@ def keys(team, path):
     return [one["key"] for one in answer.get("items", [node["card"] for node in nodes])]
 
 
-@given(st.text(min_size=1), st.data())
-def test_a_gist_rules_out_no_part_of_its_words(text, data):
-    words = Words.of([text])
-    gist = gists.gist_of(Digest.model_construct(words=words, marks={}, awaited=set()))
-    for word in words.lines.split():
-        start = data.draw(st.integers(0, len(word) - 1))
-        part = word[start : data.draw(st.integers(start + 1, len(word)))]
-        assert gists.lacking(gists.ANYTHING + gist, [[part], ["absent", word]]) == set()
+@given(st.text(), st.text(), st.text())
+def test_a_gist_has_the_bits_of_each_part_of_its_terms(before, part, after):
+    gists = Gists(1024)
+    assert gists._bits(part) <= gists._bits(before + part + after)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -61,6 +57,31 @@ def test_a_search_finds_all_that_match_whatever_came_before(team, seed):
         having = [key for key, title in titles.items() if title == word]
         assert keys(team, f"projects/APP/ticket-lines?label={word}") == having
         assert set(keys(team, f"search?limit=200&q={word[:4]}")) == set(having)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_search_finds_all_docs_that_match_whatever_came_before(team, seed):
+    chance, texts, deleted = random.Random(seed), {}, set()
+    words = ["zebra", "okapi", "gnu", "東京都", "ox"]
+    for _ in range(50):
+        word, key = chance.choice(words), chance.choice([*texts, None, None])
+        if key is None:
+            texts[team.do("documents", project="APP", title="Notes", text=word)["key"]] = word
+        elif key in deleted and chance.random() < 0.3:
+            team.delete(f"documents/{key}").raise_for_status()
+            deleted.remove(key)
+            del texts[key]
+        elif key in deleted or chance.random() < 0.4:
+            team.patch(f"documents/{key}", json={"deleted": key not in deleted}).raise_for_status()
+            deleted ^= {key}
+        else:
+            team.do(f"documents/{key}/edits", edits=[{"old": texts[key], "new": word}])
+            texts[key] = word
+        chance.choice([forget_the_index, list])()
+        word = chance.choice(words)
+        having = {key for key, text in texts.items() if text == word} - deleted
+        assert set(keys(team, f"documents?project=APP&q={word[:4]}")) == having
+        assert set(keys(team, "documents?project=APP&deleted=true")) == deleted
 
 
 def test_nothing_is_kept_of_an_import_that_may_yet_be_undone(team):

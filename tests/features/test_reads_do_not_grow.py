@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.counting import CountingTable
+from tests.support.index import forget_the_index
 from tests.support.plane import Plane, Team
 from tests.support.workflows import install, node
 from towline.documents import search
@@ -103,6 +104,26 @@ def test_a_search_after_a_change_reads_only_what_has_changed(team, table, monkey
     small = grow_and_measure("zebra")
     assert [returned for returned, _ in small] == [1, 1]
     assert grow_and_measure("okapi") == small
+
+
+def test_after_a_launch_a_search_reads_no_more_docs_of_a_larger_project(team, table):
+    for title in ("Zebra", "Old"):
+        team.do("documents", project="APP", title=title)
+    team.patch("documents/APP-D2", json={"deleted": True}).raise_for_status()
+
+    def after_a_launch(query):
+        keys(team, path := f"documents?project=APP&{query}")
+        forget_the_index()
+        return cost(table, lambda: keys(team, path))
+
+    def grow_and_measure():
+        for _ in range(6):
+            team.do("documents", project="APP", title="Notes", text="A plan")
+        return [after_a_launch("q=zebra"), after_a_launch("deleted=true")]
+
+    small = grow_and_measure()
+    assert [returned for returned, _ in small] == [1, 1]
+    assert grow_and_measure() == small
 
 
 def test_a_search_sees_changes_whose_stamps_were_filed_before_it_came(team, monkeypatch):

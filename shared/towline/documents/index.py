@@ -1,7 +1,7 @@
 """What a search needs of each document. A process keeps it, and reads only what has changed."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from sys import getsizeof
 from typing import NamedTuple, Self
 
@@ -11,12 +11,17 @@ from towline.documents.recent import age_of
 from towline.documents.records import STAMPS, Document, documents_of
 from towline.protocol.letters import fold, in_plain_letters
 from towline.store.cache import Cache
+from towline.store.gists import Gists
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
 from towline.store.stamps import stamps_up_to
 from towline.store.store import Store
 from towline.store.transaction import Transaction
 
+DELETED = "DELETED"
+"""A term of each deleted document."""
+
+_GISTS = Gists(1024)
 _WORDS_BYTES = 300_000
 _WORDS_READ_AT_ONCE = 100
 _CACHED_WORDS_BYTES, _CACHED_ENTRIES_BYTES = 32 * 1024 * 1024, 16 * 1024 * 1024
@@ -77,26 +82,55 @@ def keep_words(tx: Transaction, document: Document, content: bytes) -> None:
         tx.put(fresh)
 
 
-def entries_of(reader: Store, project: str) -> list[Entry]:
-    """Deleted ones too, in no set order. To a transaction, its own new one would look erased."""
-    last = library_of(reader, project).last_number
-    stamps = stamps_up_to(reader, STAMPS.newest(reader, project), last)
-    entries, unknown = list[Entry](), list[int]()
-    for number in range(1, last + 1):
-        known = _entries.get(_name(reader, project, number), stamps.get(number, ""))
-        if known is None:
-            unknown.append(number)
-        else:
-            entries += known
-    is_being_imported = unknown and reader.is_being_imported()
-    documents = reader.get_many(documents_of(project)[sortable(number)] for number in unknown)
-    fresh = {one.number: (Entry.of(one),) for one in documents}
-    for number in unknown:
-        entries += (found := fresh.get(number, ()))
-        if not is_being_imported:
-            name = _name(reader, project, number)
-            _entries.put(name, stamps.get(number, ""), found, _BYTES_AN_ENTRY)
-    return entries
+def entries_that_may_have(reader: Store, project: str, terms: list[str]) -> list[Entry]:
+    """In no set order. To a transaction, its own new one would look erased."""
+    numbered = _Numbered(reader, project)
+    return numbered.entries(_GISTS.possible(numbered, ([term] for term in terms)))
+
+
+class _Numbered:
+    """A project's documents, as the parts that have gists."""
+
+    def __init__(self, reader: Reader, project: str) -> None:
+        self.reader, self._project = reader, project
+        self.count = library_of(reader, project).last_number + 1
+        self.newest = STAMPS.newest(reader, project)
+        self._stamps = stamps_up_to(reader, self.newest, self.count - 1)
+
+    def edition(self, number: int) -> str:
+        return self._stamps.get(number, "first")
+
+    def is_full(self, number: int) -> bool:
+        return True
+
+    def terms(self, numbers: Sequence[int]) -> Iterator[str]:
+        for start in range(0, len(numbers), _WORDS_READ_AT_ONCE):
+            entries = self.entries(some := numbers[start : start + _WORDS_READ_AT_ONCE])
+            terms = {
+                one.number: f"{one.name} {words} {DELETED * one.deleted}"
+                for one, words in zip(entries, _words_of(self.reader, entries), strict=True)
+            }
+            yield from (terms.get(number, "") for number in some)
+
+    def entries(self, numbers: Iterable[int]) -> list[Entry]:
+        """Without those that were erased."""
+        reader, project = self.reader, self._project
+        entries, unknown = list[Entry](), list[int]()
+        for number in filter(None, numbers):
+            known = _entries.get(_name(reader, project, number), self.edition(number))
+            if known is None:
+                unknown.append(number)
+            else:
+                entries += known
+        is_being_imported = unknown and reader.is_being_imported()
+        documents = reader.get_many(documents_of(project)[sortable(number)] for number in unknown)
+        fresh = {one.number: (Entry.of(one),) for one in documents}
+        for number in unknown:
+            entries += (found := fresh.get(number, ()))
+            if not is_being_imported:
+                name = _name(reader, project, number)
+                _entries.put(name, self.edition(number), found, _BYTES_AN_ENTRY)
+        return entries
 
 
 def holding(reader: Reader, entries: Iterable[Entry], words: list[str]) -> Iterator[Entry]:

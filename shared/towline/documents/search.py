@@ -8,7 +8,7 @@ from itertools import islice
 from pydantic import Field
 
 from towline.documents.content import load
-from towline.documents.index import Entry, entries_of, holding
+from towline.documents.index import DELETED, Entry, entries_that_may_have, holding
 from towline.documents.kinds import kind_called
 from towline.documents.recent import latest_first
 from towline.documents.records import Document, linked_to, links_of
@@ -51,7 +51,7 @@ def find_documents(reader: Store, wanted: DocumentSearch) -> Page[DocumentCard]:
     elif wanted.project:
         subject = find_project(reader, wanted.project).key
         if words or wanted.deleted:
-            own = sorted(entries_of(reader, subject))
+            own = sorted(entries_that_may_have(reader, subject, words + [DELETED] * wanted.deleted))
         else:
             own = map(entry_of, latest_first(reader, subject, end + 1))
     else:

@@ -1,23 +1,23 @@
 """What searches and filters read: the digests of those runs of tickets that can matter to them."""
 
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from towline.projects.every import every_project
 from towline.projects.records import PM
+from towline.store.gists import Gists, Sought
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref, sortable
 from towline.store.stamps import Stamps
 from towline.store.tasks import Event
 from towline.store.transaction import Transaction
 from towline.tickets.digests import Digest
-from towline.tickets.gists import Sought, lacking
 from towline.tickets.records import Tally, Ticket, find_tally
 from towline.tickets.runs import Runs, run_of
-from towline.tickets.settled import settled_gists
 
 _STAMPS = Stamps("tickets")
+_GISTS = Gists(8192)
 
 
 class RunStamp(Record):
@@ -52,8 +52,8 @@ class Index(NamedTuple):
     def digests(self) -> Iterator[Digest]:
         return self.runs.digests(self.chosen)
 
-    def among(self, runs: Container[int]) -> "Index":
-        return Index(self.runs, [run for run in self.chosen if run in runs])
+    def among(self, runs: Iterable[int]) -> "Index":
+        return Index(self.runs, sorted(set(runs).intersection(self.chosen)))
 
     def after(self, cursor: str | None) -> "Index":
         """Those that have a ticket whose `sortable` number is past it."""
@@ -63,10 +63,7 @@ class Index(NamedTuple):
         return Index(self.runs, self.chosen[first:])
 
     def that_may_have(self, sought: Sought) -> "Index":
-        if not (gists := settled_gists(self.runs)):
-            return self
-        ruled_out = set(filter(self.runs.is_settled, lacking(gists, sought)))
-        return Index(self.runs, [run for run in self.chosen if run not in ruled_out])
+        return self.among(_GISTS.possible(self.runs, sought)) if self.chosen else self
 
 
 def index_of(reader: Reader, project: str) -> Index:
@@ -103,7 +100,7 @@ def make_digests(tx: Transaction, due: DigestsDue) -> None:
     if rest:
         tx.emit(DigestsDue(project=due.project, runs=rest))
     elif due.project != PM:
-        settled_gists(runs)
+        _GISTS.possible(runs, ())
 
 
 def _runs_of(reader: Reader, project: str) -> Runs:

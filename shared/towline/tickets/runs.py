@@ -40,15 +40,6 @@ class Runs:
     def is_full(self, run: int) -> bool:
         return (run + 1) * RUN <= self._last
 
-    def is_settled(self, run: int) -> bool:
-        """Full, and with its stamp filed away. All but a few are."""
-        return self.is_full(run) and run not in self.newest.stamps
-
-    @cached_property
-    def may_keep(self) -> bool:
-        """Whether what is made of them may be cached or stored."""
-        return not self.reader.is_being_imported()
-
     def edition(self, run: int) -> str:
         return f"{self._stamps.get(run)} {self._size(run)} {FORMAT}"
 
@@ -62,12 +53,20 @@ class Runs:
             for run in some:
                 yield known[run] or self._load(run, stored.get(run) or b"")
 
+    def terms(self, runs: Sequence[int]) -> Iterator[str | None]:
+        for run, digest in zip(runs, self.digests(runs), strict=True):
+            yield digest.terms if self._is_whole(run, digest) else None
+
     def store_digest(self, run: int) -> None:
         """Without keeping it in memory."""
         if self.is_full(run):
             self._store(run, self._make(run))
 
-    def is_whole(self, run: int, digest: Digest) -> bool:
+    @cached_property
+    def _may_keep(self) -> bool:
+        return not self.reader.is_being_imported()
+
+    def _is_whole(self, run: int, digest: Digest) -> bool:
         """A transaction's tally counts the tickets that it has yet to commit."""
         return len(digest.numbers) == self._size(run)
 
@@ -75,11 +74,11 @@ class Runs:
         made_under, _, text = stored.partition(b"\n")
         if made_under.decode() == self.edition(run):
             digest = Digest.model_validate_json(text)
-        elif not self.is_whole(run, digest := self._make(run)):
+        elif not self._is_whole(run, digest := self._make(run)):
             return digest
-        elif self.is_full(run) and self.may_keep:  # The last run changes with each new ticket.
+        elif self.is_full(run) and self._may_keep:  # The last run changes with each new ticket.
             self._store(run, digest)
-        if self.may_keep:
+        if self._may_keep:
             _cache.put(self._cached_as(run), self.edition(run), digest, digest.size)
         return digest
 

@@ -39,10 +39,15 @@ def compare(usual, large):
         "Those whose time grows most": lambda name: large[name].ms / (usual[name].ms + _NOISE_MS),
         "Those that read more rows": lambda name: (large[name].rows or 0) - (usual[name].rows or 0),
     }
-    for title, order in orders.items():
-        if worst := sorted(filter(order, names), key=order, reverse=True)[:SHOWN]:
+    tables = {
+        title: sorted(filter(order, names), key=order, reverse=True)[:SHOWN]
+        for title, order in orders.items()
+    }
+    tables["Searches"] = [name for name in names if "search" in name or "documents?" in name]
+    for title, shown in tables.items():
+        if shown:
             print(f"\n| {title} | Usual | Large |\n|---|---|---|")
-            for name in worst:
+            for name in shown:
                 print(f"| `{name}` | {_cell(usual[name])} | {_cell(large[name])} |", flush=True)
 
 

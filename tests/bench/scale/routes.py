@@ -1,5 +1,6 @@
 """Routes, tools and tasks, in this process: the fuzz tests' tour, taken on a team with a past."""
 
+import gc
 import json
 import statistics
 import time
@@ -106,6 +107,7 @@ def _once(request, then):
 
 def measure(folder, is_filled=True):
     """The folder is that of a server that is not running. The tour leaves its traces there."""
+    gc.freeze()  # As the server does, or one call in hundreds would be timed with a collection.
     with Metered(folder).watched() as world, closing(world.table):
         world.tick()
         world.costs.clear()

@@ -1,0 +1,122 @@
+"""Tells which of a project's numbered parts can have a text, so that a search reads no other.
+
+A part's gist has a bit set for every three and every four bytes in a row of its terms. If one of a
+text's bits is clear, the part lacks it. A project's gists share a blob, and hold from one filing of
+its stamps to the next: the few parts that have changed since are never ruled out.
+"""
+
+import re
+import struct
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Protocol
+
+from towline.store.cache import Cache
+from towline.store.reader import Reader
+from towline.store.stamps import Newest
+
+_FORMAT = 1
+"""Raise it with any change to a text's bits, or to the terms of any part."""
+_MOST_CHARACTERS_A_BYTE = 12
+"""Longer terms would take their time only to set nearly every bit."""
+_CACHED_BYTES = 16 * 1024 * 1024
+
+Sought = Iterable[Collection[str]]
+"""Of each group of texts, one must be in the terms."""
+
+_cache = Cache[bytes](_CACHED_BYTES)
+
+
+class Parts(Protocol):
+    """Numbered from 0, as they stood when `newest` was read."""
+
+    reader: Reader
+    newest: Newest
+    count: int
+
+    def edition(self, part: int) -> str: ...
+
+    def is_full(self, part: int) -> bool:
+        """False if it can still change without a new stamp."""
+
+    def terms(self, parts: Sequence[int]) -> Iterable[str | None]:
+        """None for one that cannot be read whole."""
+
+
+@dataclass(frozen=True)
+class Gists:
+    size: int
+    """Of each, in bytes. The more terms a part has for it, the less its gist rules out."""
+
+    def possible(self, parts: Parts, sought: Sought) -> list[int]:
+        """In order."""
+        joined = self._joined(parts)
+        known = len(joined) // self.size
+
+        def having(text: str, among: int) -> int:
+            for bit in self._bits(text):
+                among &= int.from_bytes(joined[bit >> 3 :: self.size]) >> (bit & 7)
+            return among
+
+        left = int.from_bytes(b"\1" * known)  # A byte for each gist, so that a slice tests all.
+        for texts in sought if known else ():
+            left = reduce(or_, (having(text, left) for text in texts))
+        allowed = (found.start() for found in re.finditer(b"\1", left.to_bytes(known)))
+        possible = {*allowed, *parts.newest.stamps, *range(known, parts.count)}
+        return sorted(part for part in possible if part < parts.count)
+
+    def _joined(self, parts: Parts) -> bytes:
+        reader, newest = parts.reader, parts.newest
+        if not newest.filing:
+            return b""
+        name = f"digests/{newest.project}/{newest.subject}-gists-{self.size}-{_FORMAT}"
+        if (joined := _cache.get(f"{reader.team}/{name}", newest.filing)) is None:
+            if reader.is_being_imported():
+                return b""
+            joined = self._load(parts, name)
+            _cache.put(f"{reader.team}/{name}", newest.filing, joined, len(joined))
+        return joined
+
+    def _load(self, parts: Parts, name: str) -> bytes:
+        """The blob has a line with the edition of each gist, and then the gists."""
+        line, _, stored = (parts.reader.read_blob(name) or b"").partition(b"\n")
+        made_under = dict(enumerate(line.decode().split(",")))
+        editions, outdated = [""] * parts.count, []
+        gists = [self._anything] * parts.count
+        for part in range(parts.count):
+            if parts.is_full(part) and part not in parts.newest.stamps:
+                if made_under.get(part) == (edition := parts.edition(part)):
+                    start = part * self.size
+                    editions[part], gists[part] = edition, stored[start : start + self.size]
+                else:
+                    outdated.append(part)
+        for part, terms in zip(outdated, parts.terms(outdated), strict=True):
+            if terms is not None:
+                editions[part], gists[part] = parts.edition(part), self._gist(terms)
+        joined = b"".join(gists)
+        if outdated:
+            parts.reader.write_blob(name, ",".join(editions).encode() + b"\n" + joined)
+        return joined
+
+    @property
+    def _anything(self) -> bytes:
+        return b"\xff" * self.size
+
+    def _gist(self, terms: str) -> bytes:
+        if len(terms) > _MOST_CHARACTERS_A_BYTE * self.size:
+            return self._anything
+        gist = bytearray(self.size)
+        for bit in self._bits(terms):
+            gist[bit >> 3] |= 1 << (bit & 7)
+        return bytes(gist)
+
+    def _bits(self, text: str) -> set[int]:
+        data, fours, bits = text.encode(), set[int](), 8 * self.size
+        for start in range(min(4, len(data))):
+            fours.update(struct.unpack_from(f">{(len(data) - start) // 4}I", data, start))
+        threes = {four >> 8 for four in fours}
+        if len(data) >= 3:
+            threes.add(int.from_bytes(data[-3:]))
+        return {(piece * 2_654_435_761 >> 16) % bits for piece in fours | threes}
