@@ -7,6 +7,7 @@ from pydantic import Field
 from towline.protocol.actions import Action, CallOffAction
 from towline.protocol.assignments import AssignmentOrder
 from towline.protocol.base import Handle, ImageType, MergeStrategy, Mode, Model, Permissions
+from towline.protocol.changes import Digest
 from towline.protocol.conversations import ListConversations
 from towline.protocol.correlation import current_correlation
 from towline.protocol.definitions import ReadDefinitions, WriteDefinition
@@ -196,7 +197,7 @@ class Restore(Model):
 
 class ReadChanges(Model):
     type: Literal["read_changes"] = "read_changes"
-    known: str | None = None
+    known: Digest | None = None
     """The name of the server's reading. With it, the answer may be that this stands."""
 
 
