@@ -110,6 +110,7 @@ def test_after_a_launch_a_read_loads_no_more_of_a_larger_project(team, monkeypat
         team.plane.tick()
         reads = {
             "search?q=zebra": [first],
+            "search?q=z": [first],
             f"search?project=APP&parent={first}": [second],
             "projects/APP/tickets?label=striped": [first],
             "projects/APP/ticket-lines?q=ebr": [first],

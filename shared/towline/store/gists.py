@@ -1,6 +1,6 @@
 """Tells which of a project's numbered parts can have a text, so that a search reads no other.
 
-A part's gist has a bit set for every three and every four bytes in a row of its terms. If one of a
+A part's gist has a bit set for every piece of its terms of up to four bytes. If one of a
 text's bits is clear, the part lacks it. A project's gists share a blob, and hold from one filing of
 its stamps to the next: the few parts that have changed since are never ruled out.
 """
@@ -17,7 +17,7 @@ from towline.store.cache import Cache
 from towline.store.reader import Reader
 from towline.store.stamps import Newest
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise it with any change to a text's bits, or to the terms of any part."""
 _MOST_CHARACTERS_A_BYTE = 12
 """Longer terms would take their time only to set nearly every bit."""
@@ -113,10 +113,13 @@ class Gists:
         return bytes(gist)
 
     def _bits(self, text: str) -> set[int]:
-        data, fours, bits = text.encode(), set[int](), 8 * self.size
+        data, pieces, bits = text.encode(), set[int](), 8 * self.size
         for start in range(min(4, len(data))):
-            fours.update(struct.unpack_from(f">{(len(data) - start) // 4}I", data, start))
-        threes = {four >> 8 for four in fours}
-        if len(data) >= 3:
-            threes.add(int.from_bytes(data[-3:]))
-        return {(piece * 2_654_435_761 >> 16) % bits for piece in fours | threes}
+            pieces.update(struct.unpack_from(f">{(len(data) - start) // 4}I", data, start))
+        shorter = pieces
+        for length in (3, 2, 1):  # Each is the beginning of a longer one, or the text's end.
+            shorter = {piece >> 8 for piece in shorter}
+            if len(data) >= length:
+                shorter.add(int.from_bytes(data[-length:]))
+            pieces |= shorter
+        return {(piece * 2_654_435_761 >> 16) % bits for piece in pieces}
