@@ -2,8 +2,10 @@ import pytest
 
 from tests.support.mcp_client import Agent, Refused
 from tests.support.plane import REMOVED, WORKTREE, ended, session
+from towline.store.blobs import FolderBlobs
 
 FIRST, SECOND = "1" * 20, "2" * 20
+FIRST_STANDS = {"type": "changes_stand", "name": FIRST[:8]}
 PATCH = "@@ -1,2 +1,2 @@\n one\n-two\n+### zwei\n"
 
 
@@ -41,7 +43,7 @@ def test_a_reading_that_stands_is_as_of_now(team, work):
     before = team.read(f"{work.path}/changes")
     team.do(f"{work.path}/changes")
     assert team.runner.commands()[0]["order"]["known"] == FIRST[:8]
-    batch = team.runner.batch(work.id, {"type": "changes_stand"})
+    batch = team.runner.batch(work.id, FIRST_STANDS)
     batch["reports"][0]["at"] = later = before["read_at"] + 5
     team.runner.do("runner/reports", **batch)
     assert team.read(f"{work.path}/changes") == before | {"read_at": later}
@@ -49,9 +51,32 @@ def test_a_reading_that_stands_is_as_of_now(team, work):
 
 def test_a_reading_that_was_deleted_is_asked_for_whole(team, work):
     team.store.delete_blobs(f"readings/{work.id}-")
-    team.runner.report(work.id, {"type": "changes_stand"})
+    team.runner.report(work.id, FIRST_STANDS)
     team.do(f"{work.path}/changes")
     assert team.runner.commands()[0]["order"]["known"] is None
+
+
+@pytest.mark.parametrize("late", [FIRST_STANDS, changes(FIRST)], ids=["stands", "whole"])
+def test_a_reading_that_a_stalled_request_puts_back_is_not_taken_for_the_newest(
+    team, work, monkeypatch, late
+):
+    batch = team.runner.batch(work.id, late)
+
+    def stall(*call):
+        monkeypatch.undo()
+        team.runner.do("runner/reports", **batch)
+        team.runner.report(work.id, changes(SECOND))
+        FolderBlobs.put(*call)
+
+    monkeypatch.setattr(FolderBlobs, "put", stall)
+    team.runner.do("runner/reports", **batch)
+    put_back = team.read(f"{work.path}/changes")
+    batch = team.runner.batch(work.id, FIRST_STANDS | {"name": SECOND[:8]})
+    batch["reports"][0]["at"] = put_back["read_at"] + 5
+    team.runner.do("runner/reports", **batch)
+    assert team.read(f"{work.path}/changes") == put_back
+    team.do(f"{work.path}/changes")
+    assert team.runner.commands()[0]["order"]["known"] == FIRST[:8]
 
 
 def test_drafts_are_private_until_they_go_as_one_message(team, work):

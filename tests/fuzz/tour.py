@@ -339,7 +339,7 @@ def work(do):
         session("needs_you", requests=[request], usage=usage, queued_messages=["Next"]),
         session("paused", resumes_at=do.world.clock() + 60),
         changed,
-        {"type": "changes_stand"},
+        {"type": "changes_stand", "name": "1" * 8},
         {"type": "offers_changed", "offers": {"models": [{"name": "m", "description": "M"}]}},
         {"type": "checkpoint_taken", "checkpoint": checkpoint},
         {"type": "footprint_changed", "footprint": {"files": ["a.txt"], "conflicts": {"a": ["b"]}}},

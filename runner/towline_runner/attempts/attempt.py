@@ -280,7 +280,7 @@ class Attempt:
         """`known` names the server's reading."""
         async with self._outlined() as outline:
             if known and known == self._readings.name_of(outline):
-                return reports.ChangesStand()
+                return reports.ChangesStand(name=known)
             return await self._readings.read(self.shelf, outline)
 
     async def keep_changes_current(self, *, with_ci: bool = False) -> None:

@@ -234,6 +234,7 @@ class ChangesStand(Model):
     """A reading now would be the same as the one that the server knows."""
 
     type: Literal["changes_stand"] = "changes_stand"
+    name: Digest
 
 
 class TerminalRead(Model):

@@ -23,7 +23,12 @@ class Reading(View):
     read_at: float
 
 
-class ChangesReading(Changes, Reading):
+class NamedReading(Reading):
+    name: str | None = None
+    """Readings of one name are the same."""
+
+
+class ChangesReading(Changes, NamedReading):
     pass
 
 
@@ -37,8 +42,11 @@ _NAMES: dict[type[Reading], str] = {ChangesReading: "changes", TerminalReading: 
 
 
 def ask_for_changes(tx: Transaction, attempt: Attempt) -> JobView:
+    """The blob itself says which reading it is: a request that lost its commit may have put it."""
     require_worktree(attempt)
-    return ask(tx, attempt.runner, attempt.id, ReadChanges(known=review_of(tx, attempt).reading))
+    stored = tx.read_blob(_blob(attempt.id, ChangesReading))
+    known = NamedReading.model_validate_json(stored).name if stored else None
+    return ask(tx, attempt.runner, attempt.id, ReadChanges(known=known))
 
 
 def require_worktree(attempt: Attempt) -> None:
@@ -82,25 +90,22 @@ def record_reading(tx: Transaction, runner: str, report: Report) -> None:
     if isinstance(fact, TerminalRead):
         reading = TerminalReading(text=fact.text, read_at=report.at)
     elif isinstance(fact, ChangesStand):
-        if (stored := tx.read_blob(_blob(attempt.id, ChangesReading))) is None:
-            (review := review_of(tx, attempt)).reading = None  # So the next is sent whole.
-            tx.put(review)
+        stored = tx.read_blob(_blob(attempt.id, ChangesReading))
+        if not stored or (reading := ChangesReading.model_validate_json(stored)).name != fact.name:
             return
-        reading = ChangesReading.model_validate_json(stored)
         reading.read_at = report.at
     else:
-        reading = ChangesReading(**dict(fact.changes), read_at=report.at)
-        _follow(tx, attempt, fact.changes, fact.name)
+        reading = ChangesReading(**dict(fact.changes), name=fact.name, read_at=report.at)
+        _follow(tx, attempt, fact.changes)
     tx.write_blob(_blob(attempt.id, type(reading)), reading.model_dump_json().encode())
 
 
-def _follow(tx: Transaction, attempt: Attempt, changes: Changes, name: str | None) -> None:
+def _follow(tx: Transaction, attempt: Attempt, changes: Changes) -> None:
     if attempt.stat != changes.stat:
         attempt.stat = changes.stat
         settle(tx, attempt)
-    if (review := review_of(tx, attempt)).read != changes.version or review.reading != name:
+    if (review := review_of(tx, attempt)).read != changes.version:
         review.read, review.head, review.tree = changes.version, changes.head, changes.tree
-        review.reading = name
         tx.put(review)
 
 

@@ -47,8 +47,6 @@ class Review(Record):
     """The version that the runner read last, with its commit and its tree."""
     head: str | None = None
     tree: str | None = None
-    reading: str | None = None
-    """The runner's name for the reading that is stored."""
     approvals: list[Approval] = []
     """One for each person, the newest last."""
     proof: Proof | None = None

@@ -6166,6 +6166,8 @@ export interface components {
         ChangesReading: {
             /** Read At */
             read_at: number;
+            /** Name */
+            name: string | null;
             /** Version */
             version: string;
             /** Since */
@@ -6195,6 +6197,8 @@ export interface components {
              * @enum {string}
              */
             type: "changes_stand";
+            /** Name */
+            name: string;
         };
         /** ChannelView */
         ChannelView: {
