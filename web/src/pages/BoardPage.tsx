@@ -124,7 +124,7 @@ function Actions({ project, address: { filter } }: Props) {
         aria-keyshortcuts="c"
         onClick={() => openNewTicket({ project })}
       >
-        New ticket <Kbd>C</Kbd>
+        <span className="max-sm:sr-only">New ticket</span> <Kbd>C</Kbd>
       </Button>
     </>
   );
