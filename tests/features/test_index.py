@@ -1,13 +1,16 @@
 """Searches leave out the docs and runs of tickets that cannot matter, and never one that does."""
 
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.index import forget_the_index
-from towline.store import stamps
+from towline.documents import index as documents_index
+from towline.store import gists, stamps
 from towline.store.blobs import FolderBlobs
 from towline.store.gists import Gists
 from towline.store.holds import HOLD, Hold
@@ -31,8 +34,8 @@ def keys(team, path):
 
 @given(st.text(), st.text(), st.text())
 def test_a_gist_has_the_bits_of_each_part_of_its_terms(before, part, after):
-    gists = Gists(1024)
-    assert gists._bits(part) <= gists._bits(before + part + after)
+    bits = Gists(1024)._bits
+    assert bits(part) <= bits(before + part + after)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -128,3 +131,66 @@ def test_after_a_launch_a_read_loads_no_more_of_a_larger_project(team, monkeypat
     small = grow_and_measure()
     assert max(small) <= 4
     assert grow_and_measure() == small
+
+
+def test_a_transactions_earlier_copy_of_a_ticket_hides_no_change_from_later_searches(team):
+    first, *_ = (team.add_ticket() for _ in range(8))
+    team.plane.tick()
+    find_ticket(tx := team.store.draft(), first)
+    team.patch(f"tickets/{first}", json={"title": "Zebra"}).raise_for_status()
+    list(index_of(tx, "APP").digests())
+    assert keys(team, "search?q=zebra") == [first]
+
+
+def test_tickets_are_found_after_an_earlier_table_meets_the_present_blobs(team, tmp_path):
+    def add(title, count):
+        added = [team.add_ticket(title) for _ in range(count)]
+        team.plane.tick()
+        forget_the_index()
+        return added
+
+    add("First", 1)
+    (database,) = tmp_path.rglob("towline.db")
+    with closing(sqlite3.connect(database)) as table, closing(sqlite3.connect("")) as earlier:
+        table.backup(earlier)
+        add("Mistaken", 7)
+        earlier.backup(table)
+    forget_the_index()
+    assert sorted(add("Zebra", 7)) == sorted(keys(team, "search?q=zebra"))
+
+
+def test_stamps_that_were_read_before_an_import_brought_them_are_not_kept(team):
+    newest = stamps.Newest(subject="tickets", project="NEW", filing="one")
+    filed = stamps.Filed(subject="tickets", project="NEW", number=0, stamps={0: "brought"})
+    team.store.transact(lambda tx: tx.put(Hold(reason="import", since=0)))
+    assert stamps.stamps_up_to(team.store, newest, 0) == {}
+    team.store.transact(lambda tx: (tx.put(filed), tx.delete(tx.require(HOLD))))
+    assert stamps.stamps_up_to(team.store, newest, 0) == {0: "brought"}
+
+
+def test_an_erased_document_leaves_no_gist(team):
+    def stored():
+        (name,) = (name for name in team.store.blob_names() if "documents-gists" in name)
+        return team.store.read_blob(name)
+
+    secret, *_ = (team.do("documents", project="APP", title=title)["key"] for title in "ABC")
+    assert keys(team, f"documents?project=APP&q={secret}") == [secret]
+    gist = stored().partition(b"\n")[2][1024:2048]
+    assert set(gist) != {0xFF}
+    team.patch(f"documents/{secret}", json={"deleted": True}).raise_for_status()
+    team.delete(f"documents/{secret}").raise_for_status()
+    team.plane.tick()
+    assert gist not in stored()
+
+
+def test_each_search_makes_a_few_of_the_missing_gists(team, monkeypatch):
+    monkeypatch.setattr(gists, "_BYTES_MADE_AT_ONCE", 3 * 1024)
+    for _ in range(9):
+        team.do("documents", project="APP", title="Notes")
+    made, terms = [], documents_index._Numbered.terms
+    monkeypatch.setattr(
+        documents_index._Numbered, "terms", lambda *call: made.append(call[1]) or terms(*call)
+    )
+    for _ in range(5):
+        assert len(keys(team, "documents?project=APP&q=notes")) == 9
+    assert made == [[0, 1, 2], [3, 4, 5], [6, 7, 8]]

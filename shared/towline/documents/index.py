@@ -88,8 +88,12 @@ def entries_that_may_have(reader: Store, project: str, terms: list[str]) -> list
     return numbered.entries(_GISTS.possible(numbered, ([term] for term in terms)))
 
 
+def update_gists(reader: Store, project: str) -> None:
+    _GISTS.update(_Numbered(reader, project))
+
+
 class _Numbered:
-    """A project's documents, as the parts that have gists."""
+    """A project's documents, as the parts that have gists. Part 0 stays empty."""
 
     def __init__(self, reader: Reader, project: str) -> None:
         self.reader, self._project = reader, project

@@ -21,6 +21,8 @@ _FORMAT = 2
 """Raise it with any change to a text's bits, or to the terms of any part."""
 _MOST_CHARACTERS_A_BYTE = 12
 """Longer terms would take their time only to set nearly every bit."""
+_BYTES_MADE_AT_ONCE = 256 * 1024
+"""So that a call stays short. Each later one makes more, until none is missing."""
 _CACHED_BYTES = 16 * 1024 * 1024
 
 Sought = Iterable[Collection[str]]
@@ -52,7 +54,7 @@ class Gists:
 
     def possible(self, parts: Parts, sought: Sought) -> list[int]:
         """In order."""
-        joined = self._joined(parts)
+        joined = _cache.get(self._cached_as(parts), parts.newest.filing) or self.update(parts)
         known = len(joined) // self.size
 
         def having(text: str, among: int) -> int:
@@ -67,38 +69,42 @@ class Gists:
         possible = {*allowed, *parts.newest.stamps, *range(known, parts.count)}
         return sorted(part for part in possible if part < parts.count)
 
-    def _joined(self, parts: Parts) -> bytes:
-        reader, newest = parts.reader, parts.newest
-        if not newest.filing:
-            return b""
-        name = f"digests/{newest.project}/{newest.subject}-gists-{self.size}-{_FORMAT}"
-        if (joined := _cache.get(f"{reader.team}/{name}", newest.filing)) is None:
-            if reader.is_being_imported():
-                return b""
-            joined = self._load(parts, name)
-            _cache.put(f"{reader.team}/{name}", newest.filing, joined, len(joined))
-        return joined
+    def update(self, parts: Parts) -> bytes:
+        """Makes some of those that are missing, and drops those of parts that have changed.
 
-    def _load(self, parts: Parts, name: str) -> bytes:
-        """The blob has a line with the edition of each gist, and then the gists."""
-        line, _, stored = (parts.reader.read_blob(name) or b"").partition(b"\n")
-        made_under = dict(enumerate(line.decode().split(",")))
-        editions, outdated = [""] * parts.count, []
+        The blob has a line with the edition of each gist, and then the gists.
+        """
+        reader, newest = parts.reader, parts.newest
+        if not newest.filing or reader.is_being_imported():
+            return b""
+        line, _, stored = (reader.read_blob(self._name(newest)) or b"").partition(b"\n")
+        made_under = {part: one for part, one in enumerate(line.decode().split(",")) if one}
+        editions, missing = dict[int, str](), list[int]()
         gists = [self._anything] * parts.count
         for part in range(parts.count):
-            if parts.is_full(part) and part not in parts.newest.stamps:
+            if parts.is_full(part) and part not in newest.stamps:
                 if made_under.get(part) == (edition := parts.edition(part)):
                     start = part * self.size
                     editions[part], gists[part] = edition, stored[start : start + self.size]
                 else:
-                    outdated.append(part)
-        for part, terms in zip(outdated, parts.terms(outdated), strict=True):
+                    missing.append(part)
+        some = missing[: _BYTES_MADE_AT_ONCE // self.size]
+        for part, terms in zip(some, parts.terms(some), strict=True):
             if terms is not None:
                 editions[part], gists[part] = parts.edition(part), self._gist(terms)
         joined = b"".join(gists)
-        if outdated:
-            parts.reader.write_blob(name, ",".join(editions).encode() + b"\n" + joined)
+        if editions != made_under:
+            line = ",".join(editions.get(part, "") for part in range(parts.count)).encode()
+            reader.write_blob(self._name(newest), line + b"\n" + joined)
+        if some == missing:
+            _cache.put(self._cached_as(parts), newest.filing, joined, len(joined))
         return joined
+
+    def _name(self, newest: Newest) -> str:
+        return f"digests/{newest.project}/{newest.subject}-gists-{self.size}-{_FORMAT}"
+
+    def _cached_as(self, parts: Parts) -> str:
+        return f"{parts.reader.team}/{self._name(parts.newest)}"
 
     @property
     def _anything(self) -> bytes:

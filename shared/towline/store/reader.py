@@ -53,6 +53,10 @@ class Reader:
         """One that sees no transaction's own changes, and everyone's records."""
         return Reader(self._table, self._blobs, self._clock, self.team, None)
 
+    def as_changed(self, committed: R) -> R:
+        """The record that a transaction has put in its place, if there is one."""
+        return committed
+
     def is_being_imported(self) -> bool:
         """An import brings records in any order, and may yet be undone, so cache none."""
         return (hold := self.get(HOLD)) is not None and hold.reason == "import"

@@ -78,8 +78,10 @@ def stamps_up_to(reader: Reader, newest: Newest, last_part: int) -> dict[int, st
     for number in range(last_part // _PARTS_A_FILE + 1 if newest.filing else 0):
         name = f"{reader.team}/{newest.subject}/{newest.project}/{number}"
         if (filed := _files.get(name, newest.filing)) is None:
+            is_being_imported = reader.is_being_imported()
             filed = _file(reader, newest, number).stamps.copy()
-            _files.put(name, newest.filing, filed, _BYTES_A_STAMP * len(filed))
+            if not is_being_imported:
+                _files.put(name, newest.filing, filed, _BYTES_A_STAMP * len(filed))
         stamps |= filed
     return stamps | newest.stamps
 

@@ -57,6 +57,10 @@ class Transaction(Reader):
             self._read.setdefault(key, None)
         return cast("R | None", self._slots[key].record)
 
+    def as_changed(self, committed: R) -> R:
+        slot = self._slots.get(committed.ref.under(self.team))
+        return cast("R", slot.record) if slot and slot.changed and slot.record else committed
+
     def put(self, record: Record) -> None:
         """Store the record as it stands at commit. Unless it was read, its key must be free."""
         slot = self._slots.setdefault(record.ref.under(self.team), _Slot())

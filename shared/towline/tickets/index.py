@@ -87,6 +87,7 @@ def note_addition(tx: Transaction, ticket: Ticket) -> None:
     if run > run_of(ticket.number - 1):
         note_change(tx, ticket)
     elif run < run_of(ticket.number + 1):
+        note_change(tx, ticket)  # A table put back to an earlier time fills it with other tickets.
         tx.emit(DigestsDue(project=ticket.project, runs=[run]))
 
 
@@ -100,7 +101,7 @@ def make_digests(tx: Transaction, due: DigestsDue) -> None:
     if rest:
         tx.emit(DigestsDue(project=due.project, runs=rest))
     elif due.project != PM:
-        _GISTS.possible(runs, ())
+        _GISTS.update(runs)
 
 
 def _runs_of(reader: Reader, project: str) -> Runs:

@@ -83,11 +83,12 @@ class Runs:
         return digest
 
     def _make(self, run: int) -> Digest:
-        tickets: list[Ticket] = []
+        """A transaction's earlier copy of a ticket may be older than the stamps."""
+        committed, tickets = self.reader.committed(), list[Ticket]()
         after: str | None = sortable(run * RUN)
         while after and (missing := self._size(run) - len(tickets)):
-            page = self.reader.page(tickets_of(self.project), limit=missing, after=after)
-            tickets += page.items
+            page = committed.page(tickets_of(self.project), limit=missing, after=after)
+            tickets += map(self.reader.as_changed, page.items)
             after = page.next
         return Digest.of(self.project, tickets)
 

@@ -261,7 +261,10 @@ class Copies:
                 self._append(record.to_row(record.ref.under(self._store.team)))
         self._flush()
         for project in self._blocks:
-            list(index.index_of(self._store, project).that_may_have([]).digests())
+            whole = index.index_of(self._store, project)
+            list(whole.digests())
+            for _ in range(0, whole.runs.count, 20):  # Each makes at least so many gists.
+                whole.that_may_have([])
 
     def _summaries(self, project, blocks):
         counts = {stage: count * blocks for stage, count in self._counts.items()}
