@@ -183,7 +183,8 @@ def test_an_erased_document_leaves_no_gist(team):
     assert gist not in stored()
 
 
-def test_each_search_makes_a_few_of_the_missing_gists(team, monkeypatch):
+@pytest.mark.parametrize("by_tasks", [True, False])
+def test_gists_are_made_a_few_at_a_time_by_tasks_or_else_by_searches(team, monkeypatch, by_tasks):
     monkeypatch.setattr(gists, "_BYTES_MADE_AT_ONCE", 3 * 1024)
     for _ in range(9):
         team.do("documents", project="APP", title="Notes")
@@ -192,5 +193,9 @@ def test_each_search_makes_a_few_of_the_missing_gists(team, monkeypatch):
         documents_index._Numbered, "terms", lambda *call: made.append(call[1]) or terms(*call)
     )
     for _ in range(5):
-        assert len(keys(team, "documents?project=APP&q=notes")) == 9
-    assert made == [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
+        if by_tasks:
+            team.plane.tick()
+        else:
+            assert len(keys(team, "documents?project=APP&q=notes")) == 9
+    assert made[:3] == [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
+    assert made[3:] == ([[]] if by_tasks else [])  # The fourth filing's task has none left to make.

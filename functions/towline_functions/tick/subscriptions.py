@@ -14,7 +14,7 @@ from towline.background.run_tasks import (
     act_on_stuck_task,
 )
 from towline.definitions.listings import DefinitionsChanged
-from towline.documents.news import ErasureDue
+from towline.documents.news import ErasureDue, GistsDue
 from towline.extensions.tasks import ChatDue, OperationDue, TriggerDue
 from towline.forges.views import ForgeChanged
 from towline.inbox.answers import HoldEnded, ItemAnswered, end_hold, finish_answer
@@ -107,6 +107,7 @@ SUBSCRIPTIONS: list[Subscriber] = [
     Subscription(Halted, OnDemand("towline.pm.conversation:finish_after_journal")),
     Subscription(JournalOverdue, OnDemand("towline.pm.conversation:finish_after_journal")),
     Subscription(UpdatesDue, OnDemand("towline.pm.telling:send_updates")),
+    Subscription(GistsDue, OnDemand("towline.documents.index:make_gists")),
     Work(ErasureDue, OnDemand("towline.documents.erasing:erase_rest")),
     Work(Allowed, OnDemand("towline.tools.allowing:carry_out")),
     Work(OperationDue, OnDemand("towline.workflows.operations:perform")),

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from towline.documents.kinds import kind_called
 from towline.documents.library import library_of
+from towline.documents.news import GistsDue
 from towline.documents.recent import age_of
 from towline.documents.records import STAMPS, Document, documents_of
 from towline.protocol.letters import fold, in_plain_letters
@@ -88,7 +89,11 @@ def entries_that_may_have(reader: Store, project: str, terms: list[str]) -> list
     return numbered.entries(_GISTS.possible(numbered, ([term] for term in terms)))
 
 
-def update_gists(reader: Store, project: str) -> None:
+def make_gists(tx: Transaction, due: GistsDue) -> None:
+    update_gists(tx.committed(), due.project)
+
+
+def update_gists(reader: Reader, project: str) -> None:
     _GISTS.update(_Numbered(reader, project))
 
 

@@ -56,3 +56,12 @@ class ErasureDue(Event):
 
     document: str
     links: tuple[str, ...]
+
+
+class GistsDue(Event):
+    """Spares the next search the making of them."""
+
+    name = "document.gists_due"
+    is_slow = True
+
+    project: str

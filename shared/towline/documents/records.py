@@ -3,6 +3,7 @@
 import hashlib
 import re
 
+from towline.documents.news import GistsDue
 from towline.errors import NotFound
 from towline.protocol.base import Model
 from towline.protocol.documents import DocumentKind
@@ -80,7 +81,8 @@ class Document(Tracked):
         return WITHHELD_TITLE if self.from_outside else self.title
 
     def on_change(self, tx: Transaction) -> None:
-        STAMPS.renew(tx, self.project, self.number)
+        if STAMPS.renew(tx, self.project, self.number):
+            tx.emit(GistsDue(project=self.project))
 
     def is_in(self, project: str) -> bool:
         return project in (self.project, *(link.partition("-")[0] for link in self.links))

@@ -56,12 +56,14 @@ class Stamps:
 
     subject: str
 
-    def renew(self, tx: Transaction, project: str, part: int) -> None:
+    def renew(self, tx: Transaction, project: str, part: int) -> bool:
+        """True if the others were filed away to make room."""
         newest = self.newest(tx, project)
-        if part not in newest.stamps and len(newest.stamps) >= _NEWEST:
+        if is_full := part not in newest.stamps and len(newest.stamps) >= _NEWEST:
             _file_away(tx, newest)
         newest.stamps[part] = new_id()
         tx.put(newest)
+        return is_full
 
     def newest(self, reader: Reader, project: str) -> Newest:
         stored = reader.get(Partition(Newest, self.subject)[project])

@@ -22,6 +22,7 @@ from tests.support.waiting import until
 from tests.support.whole_team import rows_of
 from tests.support.workflows import install, node
 from towline.accounts.teams import HOME_TEAM
+from towline.documents.index import update_gists
 from towline.documents.library import Library
 from towline.store import stamps
 from towline.store.records import DAY, new_id, sortable
@@ -253,18 +254,20 @@ class Copies:
         self._waiting = []
 
     def finish(self):
-        """Adds what sums a project up, and the digests that a team in use would have."""
+        """Adds what sums a project up, and the digests and gists that a team in use would have."""
         for project, blocks in self._blocks.items():
             self._flush()
             for record in self._summaries(project, blocks):
                 record.version = 1_000
                 self._append(record.to_row(record.ref.under(self._store.team)))
         self._flush()
-        for project in self._blocks:
+        for project, blocks in self._blocks.items():
             whole = index.index_of(self._store, project)
             list(whole.digests())
             for _ in range(0, whole.runs.count, 20):  # Each makes at least so many gists.
                 whole.that_may_have([])
+            for _ in range(0, blocks, 200):
+                update_gists(self._store, project)
 
     def _summaries(self, project, blocks):
         counts = {stage: count * blocks for stage, count in self._counts.items()}
