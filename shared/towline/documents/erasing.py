@@ -4,8 +4,8 @@ from towline.accounts.audit import audit
 from towline.accounts.users import acting_user
 from towline.documents.comments import DocumentComment
 from towline.documents.content import blobs_of
-from towline.documents.index import update_gists, words_ref
-from towline.documents.news import ErasureDue
+from towline.documents.index import words_ref
+from towline.documents.news import ErasureDue, GistsDue
 from towline.documents.providers import provider_of
 from towline.documents.recent import unlist
 from towline.documents.records import Document, links_of
@@ -37,6 +37,7 @@ def erase_document(tx: Transaction, document: Document) -> None:
     unlist(tx, document)
     tx.delete(document)
     tx.emit(ErasureDue(document=document.key, links=document.links))
+    tx.emit(GistsDue(project=document.project))  # Guesses at its text could be tested on its gist.
     audit(tx, f"Erased the document {document.key}")
 
 
@@ -48,7 +49,6 @@ def erase_rest(_: Services, store: Store, due: ErasureDue) -> Conclusion:
     ]
     for lifetime in ("documents/", PASSING):
         store.delete_blobs(lifetime + blobs_of(key))
-    update_gists(store, key.partition("-")[0])  # Guesses at its text could be tested on its gist.
 
     def erase_some(tx: Transaction) -> None:
         links = tx.get_many(links_of(subject)[key] for subject in due.links)[:_ROWS_AT_ONCE]

@@ -90,11 +90,7 @@ def entries_that_may_have(reader: Store, project: str, terms: list[str]) -> list
 
 
 def make_gists(tx: Transaction, due: GistsDue) -> None:
-    update_gists(tx.committed(), due.project)
-
-
-def update_gists(reader: Reader, project: str) -> None:
-    _GISTS.update(_Numbered(reader, project))
+    _GISTS.update(_Numbered(tx.committed(), due.project))
 
 
 class _Numbered:

@@ -59,7 +59,7 @@ class ErasureDue(Event):
 
 
 class GistsDue(Event):
-    """Spares the next search the making of them."""
+    """Spares the next search the making of them, and drops those that no longer hold."""
 
     name = "document.gists_due"
     is_slow = True

@@ -22,8 +22,9 @@ from tests.support.waiting import until
 from tests.support.whole_team import rows_of
 from tests.support.workflows import install, node
 from towline.accounts.teams import HOME_TEAM
-from towline.documents.index import update_gists
+from towline.documents.index import make_gists
 from towline.documents.library import Library
+from towline.documents.news import GistsDue
 from towline.store import stamps
 from towline.store.records import DAY, new_id, sortable
 from towline.store.sqlite import SqliteTable
@@ -267,7 +268,7 @@ class Copies:
             for _ in range(0, whole.runs.count, 20):  # Each makes at least so many gists.
                 whole.that_may_have([])
             for _ in range(0, blocks, 200):
-                update_gists(self._store, project)
+                make_gists(self._store.draft(), GistsDue(project=project))
 
     def _summaries(self, project, blocks):
         counts = {stage: count * blocks for stage, count in self._counts.items()}
