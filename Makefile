@@ -1,4 +1,4 @@
-# Needs Python 3.11+, git, make and Node 20+. Everything else is fetched into the checkout.
+# Needs Python, git, make and Node 26+. uv fetches the rest, and the Python of .python-version if need be.
 
 PYTHON ?= python3
 UV := .tools/uv/bin/uv
@@ -78,22 +78,21 @@ chaos: .venv/.for-development $(WEB_BUILD) $(AWS_TOOLS)
 screenshots: .venv/.for-development $(WEB_BUILD) tests/agents/node_modules/.ready
 	scripts/isolated $(BIN)/python scripts/screenshots.py
 
+# Any Python will do for this. Inside the checkout, pyenv would insist on that of .python-version.
 $(UV):
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "Towline needs Python 3.11 or later. Name one with PYTHON=python3.12"; exit 1; }
-	$(PYTHON) -m venv .tools/uv
+	cd / && $(PYTHON) -m venv "$(CURDIR)/.tools/uv"
 	.tools/uv/bin/pip install --quiet 'uv>=0.14,<0.15'
 
-.venv/.for-use: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --quiet --frozen --no-dev --inexact --python .tools/uv/bin/python
+.venv/.for-use: pyproject.toml uv.lock .python-version | $(UV)
+	$(UV) sync --quiet --frozen --no-dev --inexact
 	@touch $@
 
-.venv/.for-development: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --quiet --frozen --python .tools/uv/bin/python
+.venv/.for-development: pyproject.toml uv.lock .python-version | $(UV)
+	$(UV) sync --quiet --frozen
 	@touch $@
 
 $(CFN_LINT): | $(UV)
-	$(UV) venv --quiet --clear --python .tools/uv/bin/python .tools/cfn-lint
+	$(UV) venv --quiet --clear .tools/cfn-lint
 	$(UV) pip install --quiet --python .tools/cfn-lint cfn-lint==1.64.0
 
 $(GITEA):
@@ -101,10 +100,10 @@ $(GITEA):
 	micromamba create --quiet --yes --prefix $(CURDIR)/$(@D) --channel conda-forge gitea=1.25.5 && touch $@
 
 $(DBOS): | $(UV)
-	$(UV) venv --quiet --clear --python .tools/uv/bin/python .tools/dbos
+	$(UV) venv --quiet --clear .tools/dbos
 	$(UV) pip install --quiet --python .tools/dbos dbos==3.9.0
 
-$(AWS_TOOLS): scripts/install-aws-tools uv.lock | $(UV)
+$(AWS_TOOLS): scripts/install-aws-tools uv.lock | .venv/.for-development
 	scripts/install-aws-tools
 	@touch $@
 
@@ -115,7 +114,8 @@ $(CONTRACTS): tests/contracts/package-lock.json
 	@touch $@
 
 %/node_modules/.ready: %/package-lock.json
-	@command -v npm >/dev/null || { echo "Towline needs Node.js 20 or later, with npm."; exit 1; }
+	@command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 26))' || \
+		{ echo "Towline needs Node.js 26 or later, with npm."; exit 1; }
 	npm --prefix $* ci --include=dev --no-fund --no-audit --loglevel=error
 	@touch $@
 

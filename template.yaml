@@ -43,7 +43,7 @@ Conditions:
 Globals:
   Function:
     CodeUri: functions
-    Runtime: python3.13
+    Runtime: python3.14
     Architectures: [arm64]
     MemorySize: 512
     Timeout: 29
@@ -233,7 +233,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-shared
       ContentUri: layers
-      CompatibleRuntimes: [python3.13]
+      CompatibleRuntimes: [python3.14]
       CompatibleArchitectures: [arm64]
 
   WebLayer:
@@ -242,7 +242,7 @@ Resources:
     Properties:
       LayerName: !Sub ${AWS::StackName}-web
       ContentUri: layers
-      CompatibleRuntimes: [python3.13]
+      CompatibleRuntimes: [python3.14]
       CompatibleArchitectures: [arm64]
 
   SetupFunction:

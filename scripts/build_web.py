@@ -19,7 +19,7 @@ class BuildWeb(BuildHookInterface):
         npm, web = shutil.which("npm"), Path(self.root, "web")
         if npm is None:
             raise SystemExit(
-                "Installing Towline from source needs Node.js 20 or later, with npm, to build its "
+                "Installing Towline from source needs Node.js 26 or later, with npm, to build its "
                 "web app. Install Node.js, or install Towline from a built wheel."
             )
         if not (web / "node_modules").exists():

@@ -9,7 +9,7 @@ import httpx2
 
 from tests.support import ministack
 
-PYTHON = ministack.TOOLS / "bin/python3.13"
+PYTHON = ministack.TOOLS / "bin/python3.14"
 UNZIPPED_LIMIT = 250 * 1000**2
 
 # Every module, since a handler imports some only when it comes to need them.

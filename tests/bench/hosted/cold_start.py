@@ -15,7 +15,7 @@ handler = importlib.import_module(f"towline_functions.{sys.argv[1]}.handler")
 answer = handler.handle(json.loads(sys.argv[2]), types.SimpleNamespace(aws_request_id="bench"))
 print(json.dumps([time.process_time(), answer]))
 """
-PYTHON = ministack.TOOLS / "bin/python3.13"
+PYTHON = ministack.TOOLS / "bin/python3.14"
 
 
 def report(folder):

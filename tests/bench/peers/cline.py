@@ -1,6 +1,7 @@
 """Cline kanban, a Node program whose page saves the whole board at each change."""
 
 import json
+import shutil
 import time
 from contextlib import contextmanager
 from uuid import uuid4
@@ -29,7 +30,7 @@ class Cline(Product):
         super().__init__(Scratch(root))
         program = installed / f"cline-kanban-{VERSION}/node_modules/kanban/dist/cli.js"
         options = ["--host", "127.0.0.1", "--port", str(self.port), "--no-open"]
-        self.command = [installed / "node/bin/node", program, *options]
+        self.command = [shutil.which("node"), program, *options]
         self.folder = make_repository(root / "first")
         self.scratch.env |= {
             "KANBAN_NO_AUTO_UPDATE": "1",
