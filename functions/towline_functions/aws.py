@@ -174,18 +174,18 @@ def _client(service: str, endpoint: str | None = None) -> Any:
     return _table().session.create_client(service, region, endpoint_url=endpoint, config=config)
 
 
-def _s3() -> "S3Client":
+def _s3() -> S3Client:
     return cast("S3Client", _client("s3"))
 
 
-def _sqs() -> "SQSClient":
+def _sqs() -> SQSClient:
     return cast("SQSClient", _client("sqs"))
 
 
-def _kms() -> "KMSClient":
+def _kms() -> KMSClient:
     return cast("KMSClient", _client("kms"))
 
 
-def _gateway() -> "ApiGatewayManagementApiClient":
+def _gateway() -> ApiGatewayManagementApiClient:
     client = _client("apigatewaymanagementapi", _environment().connections_url)
     return cast("ApiGatewayManagementApiClient", client)

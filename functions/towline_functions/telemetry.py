@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from aws_lambda_powertools import Logger, single_metric
 from aws_lambda_powertools.logging.utils import copy_config_to_registered_loggers
@@ -12,15 +12,13 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from towline.protocol.correlation import correlated, stamp_correlation
 
-T = TypeVar("T")
-
-Handler = Callable[[dict[str, Any], LambdaContext], T]
+type Handler[T] = Callable[[dict[str, Any], LambdaContext], T]
 
 _SERVICE = "towline-functions"
 _PACKAGES = ("towline", "towline_functions")
 
 
-def observed(handler: Handler[T]) -> Handler[T]:
+def observed[T](handler: Handler[T]) -> Handler[T]:
     """Gives the invocation its correlation id: the gateway's request id, where there is one."""
 
     @functools.wraps(handler)

@@ -7,13 +7,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from towline_cli import screen
-
-T = TypeVar("T")
 
 Json = dict[str, Any]
 json_option = click.option(
@@ -38,7 +36,7 @@ class _Listing(str):
     draw: Callable[[], str]
 
 
-def show(value: T, as_json: bool, render: Callable[[T], str], *, paged: bool = False) -> None:
+def show[T](value: T, as_json: bool, render: Callable[[T], str], *, paged: bool = False) -> None:
     screen.erase_progress()
     if as_json:
         print(json.dumps(value))
@@ -103,7 +101,9 @@ def table(
         return cell + " " * (width - measure(cell))
 
     padded = pad if on_a_terminal else str.ljust
-    text = "\n".join("  ".join([*map(padded, row, widths), row[-1]]).rstrip() for row in listed)
+    text = "\n".join(
+        "  ".join([*map(padded, row, widths, strict=False), row[-1]]).rstrip() for row in listed
+    )
     if not (headings and text and on_a_terminal):
         return text
     listing = _Listing(text)

@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Coroutine
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
@@ -18,8 +18,6 @@ from towline_runner.ledger.file import check_ledger
 from towline_runner.machine.disk import is_for_lack_of_room, is_full, wait_for_room
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 class Tasks(asyncio.TaskGroup):
@@ -29,7 +27,7 @@ class Tasks(asyncio.TaskGroup):
         super().__init__()
         self._fall = fall
 
-    def create_task(self, coro: Coroutine[Any, Any, T], **options: Any) -> asyncio.Task[T]:  # type: ignore[override]
+    def create_task[T](self, coro: Coroutine[Any, Any, T], **options: Any) -> asyncio.Task[T]:
         task = super().create_task(coro, **options)
         task.add_done_callback(self._on_end)
         return task

@@ -125,7 +125,7 @@ def expand(path: str | Path) -> Path:
 def read_login(path: Path) -> Login | None:
     try:
         return Login(**json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):  # `towline up` writes it anew.
+    except FileNotFoundError, ValueError, TypeError:  # `towline up` writes it anew.
         return None
 
 

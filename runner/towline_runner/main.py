@@ -157,7 +157,7 @@ async def _serve(
     os._exit(0)
 
 
-def _door_routes(shop: Workshop, visits: Visits) -> "list[BaseRoute]":
+def _door_routes(shop: Workshop, visits: Visits) -> list[BaseRoute]:
     """Loaded only when the door opens."""
     from towline_runner.terminals.entrance import terminal_route
     from towline_runner.tools.door import mcp_routes

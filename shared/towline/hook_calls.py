@@ -4,8 +4,7 @@ from urllib.parse import unquote_plus
 
 from towline.errors import NotFound
 from towline.services import Services
-from towline.store.reader import R
-from towline.store.records import DIRECTORY
+from towline.store.records import DIRECTORY, Record
 from towline.views import View
 
 UNKNOWN = "There is no such webhook."
@@ -16,7 +15,7 @@ class Receipt(View):
     """It was taken before, and sets nothing going now."""
 
 
-def find_hook(services: Services, kind: type[R], hook_id: str) -> R:
+def find_hook[R: Record](services: Services, kind: type[R], hook_id: str) -> R:
     if not (hook_id.isalnum() and len(hook_id) <= 64):
         raise NotFound(UNKNOWN)
     return services.store(DIRECTORY).require(kind.at(hook_id), UNKNOWN)

@@ -51,7 +51,7 @@ def check_host(site: Site, host: str) -> None:
         return
     try:
         found = socket.getaddrinfo(host.strip("[]"), None)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         return
     if not all(is_public(str(address[0])) for *_, address in found):
         raise _refusal(host)

@@ -1,6 +1,6 @@
 """Base classes for what crosses the API, kept apart from the shapes that are stored."""
 
-from typing import Annotated, Generic, Self, TypeVar
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, ConfigDict, StringConstraints, ValidationError
 
@@ -26,10 +26,7 @@ class Input(Model):
     model_config = ConfigDict(extra="forbid")
 
 
-ViewT = TypeVar("ViewT", bound=View)
-
-
-class Page(View, Generic[ViewT]):
+class Page[ViewT: View](View):
     items: list[ViewT]
     next: str | None
     """Pass it as `after` to go on."""

@@ -7,7 +7,8 @@ const schema = buildClientSchema(JSON.parse(readFileSync(file, "utf8")), { assum
 
 const faults = JSON.parse(readFileSync(0, "utf8")).flatMap(({ query, variables }) => {
   const document = parse(query);
-  const values = getVariableValues(schema, document.definitions[0].variableDefinitions, variables);
+  const declared = document.definitions[0].variableDefinitions ?? [];
+  const values = getVariableValues(schema, declared, variables);
   return [...validate(schema, document), ...(values.errors ?? [])].map((fault) => fault.message);
 });
 console.log(JSON.stringify(faults));

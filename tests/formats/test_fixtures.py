@@ -51,7 +51,7 @@ def holds(whole, part):
     if isinstance(part, dict):
         return all(name in whole and holds(whole[name], one) for name, one in part.items())
     if isinstance(part, list):
-        return len(whole) == len(part) and all(map(holds, whole, part))
+        return len(whole) == len(part) and all(map(holds, whole, part, strict=True))
     return whole == part
 
 

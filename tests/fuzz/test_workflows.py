@@ -76,7 +76,7 @@ def test_a_document_gets_one_verdict_in_any_form(document):
     verdict(json.dumps(document))
     try:
         as_toml = tomlkit.dumps(document).encode().decode()
-    except (TypeError, ValueError):  # TOML has no null.
+    except TypeError, ValueError:  # TOML has no null.
         return
     assert verdict(as_toml) == verdict(json.dumps(document))
 

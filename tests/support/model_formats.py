@@ -1,7 +1,5 @@
 """Each model API's requests and replies, for the scripted model."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence

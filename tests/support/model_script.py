@@ -31,8 +31,6 @@ that offer no tools (titles, summaries) get a fixed short reply. Every reply
 reports 100 input and 20 output tokens.
 """
 
-from __future__ import annotations
-
 import json
 import shlex
 import uuid

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel
@@ -18,8 +18,6 @@ from towline.store.receipts import once
 from towline.store.store import Store
 from towline.store.transaction import Transaction
 
-A = TypeVar("A", bound=BaseModel)
-
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -30,7 +28,7 @@ class Call:
     idempotency_key: str | None
     fingerprint: bytes
 
-    def change(self, use_case: Callable[[Transaction], A]) -> A:
+    def change[A: BaseModel](self, use_case: Callable[[Transaction], A]) -> A:
         """Run a use case, or give its first answer again if this request is a repeat."""
         if (key := self.idempotency_key) is None:
             return self.store.transact(use_case)

@@ -57,6 +57,6 @@ def _again(body: bytes, receive: Receive) -> Receive:
     return replay
 
 
-def mount_mcp(api: "Starlette", services: Services) -> None:
+def mount_mcp(api: Starlette, services: Services) -> None:
     """Where one process serves both functions."""
     api.router.routes.append(Route("/api/mcp", McpEndpoint(services)))

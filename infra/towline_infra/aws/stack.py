@@ -84,7 +84,7 @@ class Stack:
             raise Refusal("no_link", f"No sign-in link was made: {result['errorMessage']}")
         return result["link"]
 
-    def _describe(self) -> "StackTypeDef | None":
+    def _describe(self) -> StackTypeDef | None:
         """None also for the empty shell that a first change set leaves."""
         found = None
         with _unless_absent():
@@ -98,7 +98,7 @@ class Stack:
             raise Refusal("foreign_stack", f"{message} Choose another name with --stack.")
         return found
 
-    def _events(self) -> "list[StackEventTypeDef]":
+    def _events(self) -> list[StackEventTypeDef]:
         """The latest page, newest first."""
         with _unless_absent():
             return self._formation.describe_stack_events(StackName=self.name)["StackEvents"]

@@ -127,7 +127,7 @@ def link_blobs(source: Path, target: Path) -> None:
         for name in (name for name in names if not name.startswith(".")):
             try:
                 os.link(Path(folder, name), there / name)
-            except (FileExistsError, FileNotFoundError):
+            except FileExistsError, FileNotFoundError:
                 continue
             except OSError:  # Some file systems have no links.
                 with suppress(FileNotFoundError):

@@ -30,7 +30,7 @@ class KeyFileVault:
             self._cipher().decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], team.encode()).decode()
         )
 
-    def _cipher(self) -> "AESGCM":
+    def _cipher(self) -> AESGCM:
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
         return AESGCM(bytes.fromhex(self._path.read_text()))

@@ -5,13 +5,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from towline_cli.client import Client
 from towline_cli.output import Json
 from towline_runner.errors import Refusal
-
-T = TypeVar("T")
 
 _KEPT_SECONDS = 4
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.03, 3
@@ -25,7 +23,7 @@ class Api:
         """It starts no server: one that has gone was stopped on purpose."""
         return Client(start=False)
 
-    async def use(self, work: Callable[[Client], T]) -> T:
+    async def use[T](self, work: Callable[[Client], T]) -> T:
         """On a daemon thread, so that quitting never waits for a server that is away."""
         self._idle = [one for one in self._idle if time.monotonic() < one[0] + _KEPT_SECONDS]
         client = self._idle.pop()[1] if self._idle else self.new_client()

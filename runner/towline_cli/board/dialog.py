@@ -1,7 +1,6 @@
 """A box over the screen."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from textual.containers import Vertical
 from textual.screen import ModalScreen
@@ -10,10 +9,8 @@ from textual.widget import Widget
 from towline_cli.board.keys import hints
 from towline_cli.board.text import line
 
-T = TypeVar("T")
 
-
-class Dialog(ModalScreen[T]):
+class Dialog[T](ModalScreen[T]):
     def on_mount(self) -> None:
         """What lies behind is dimmed, unless it is what the dialog answers."""
         behind = self.app.screen_stack[self.app.screen_stack.index(self) - 1]

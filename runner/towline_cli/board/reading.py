@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import batched
 
 from towline_cli.board.api import Api
 from towline_cli.board.records import Merge, Reach, Records, Replica
@@ -60,8 +61,8 @@ class Reader:
     async def _read(self, name: str) -> None:
         if name == "boards":
             keys = [project["key"] for project in self._records.shown]
-            for start in range(0, len(keys), _BOARDS_AT_ONCE):
-                await asyncio.gather(*map(self._read_board, keys[start : start + _BOARDS_AT_ONCE]))
+            for some in batched(keys, _BOARDS_AT_ONCE):
+                await asyncio.gather(*map(self._read_board, some))
             return
         replica: Replica = getattr(self._records, name)
         with replica.reading() as merge:

@@ -57,7 +57,7 @@ def adopt(path: str, key: str | None, dry_run: bool, as_json: bool) -> None:
 @dataclass
 class _Adoption:
     client: Client
-    found: "Findings"
+    found: Findings
     dry_run: bool
     done: list[str] = field(default_factory=list)
     next: list[str] = field(default_factory=list)

@@ -84,7 +84,7 @@ def _route(path: str) -> str:
 def _every_item(route: str) -> list[Json]:
     try:
         return list(Client().each(route))
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise Refusal("invalid", "That route has no pages. Leave out --paginate.") from None
 
 

@@ -204,7 +204,7 @@ def project_here(client: Client, projects: list[Json]) -> Json | None:
 
     try:
         root = str(repository_root(Path.cwd()))
-    except (Refusal, FileNotFoundError):
+    except Refusal, FileNotFoundError:
         return None
     return next((project for project in projects if _path(client, project) == root), None)
 

@@ -64,7 +64,7 @@ def _show(kind: str, name: str, project: str | None, as_json: bool) -> None:
 
 
 def _create(
-    kind: "RecipeKind",
+    kind: RecipeKind,
     name: str,
     project: str | None,
     file: BinaryIO | None,
@@ -157,7 +157,7 @@ def _tell_of(one: Json) -> None:
         note(f"{one['name']} waits in the Inbox. `{accept}` accepts it.")
 
 
-def _group(name: str, kind: "RecipeKind", plural: str) -> click.Group:
+def _group(name: str, kind: RecipeKind, plural: str) -> click.Group:
     group = click.Group(name, help=f"List, show, create, delete and run {plural}.")
 
     def add(verb: str, help: str, run: Callable[..., None], *parameters: Any) -> None:

@@ -58,7 +58,7 @@ def remove(agent: tuple[str, ...], project: str | None, as_json: bool) -> None:
     show([_after(file.remove, file) for file in _files(agent, project)], as_json, _listing)
 
 
-def _files(named: tuple[str, ...], project: str | None) -> "list[SkillFile]":
+def _files(named: tuple[str, ...], project: str | None) -> list[SkillFile]:
     from towline_cli.skill_files import files_for
     from towline_runner.agents.catalog import list_agents, read_agent
     from towline_runner.agents.search_path import ask_the_shell
@@ -91,7 +91,7 @@ def _checkout(project: str) -> Path:
     return root
 
 
-def _after(action: Callable[[], None], file: "SkillFile") -> Json:
+def _after(action: Callable[[], None], file: SkillFile) -> Json:
     try:
         action()
         state = file.state

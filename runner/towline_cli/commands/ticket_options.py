@@ -3,15 +3,13 @@
 from base64 import b64encode
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import click
 
 from towline_cli.client import Client
 from towline_cli.output import Json
 from towline_runner.errors import Refusal
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Stages(click.Choice[str]):
@@ -40,7 +38,7 @@ _LISTS = {
 keys_argument = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def _together[F: Callable[..., Any]](*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def add(command: F) -> F:
         for option in reversed(options):
             command = option(command)

@@ -53,7 +53,7 @@ def trust(path: str | None, yes: bool, listing: bool, revoke: str | None, as_jso
     show([{"id": claim.id, **claim._asdict()} for claim in claims], as_json, lambda _: summary)
 
 
-def agree(home: Home, wish: "Wish", *, yes: bool, may_ask: bool) -> bool:
+def agree(home: Home, wish: Wish, *, yes: bool, may_ask: bool) -> bool:
     """Shows the wish, and grants exactly that if the owner agrees."""
     from towline_runner.trust.claims import describe
     from towline_runner.trust.store import TrustStore
@@ -83,7 +83,7 @@ def owners_home() -> Home:
     return home
 
 
-def _wanted(home: Home, path: str | None) -> list["Claim"]:
+def _wanted(home: Home, path: str | None) -> list[Claim]:
     from towline_runner.git.root import repository_root
     from towline_runner.machine.settings import read_settings
     from towline_runner.project.reading import read_project
@@ -112,7 +112,7 @@ def _scope(path: str) -> str:
     return str(expand(path).resolve())
 
 
-def _named(trusted: list["Claim"], name: str) -> list["Claim"]:
+def _named(trusted: list[Claim], name: str) -> list[Claim]:
     scope = _scope(name)
     ids = (name.lower(),) if len(name) >= _SHORT_ID else ()
     if found := [c for c in trusted if c.scope in (scope, name) or c.id.startswith(ids)]:
@@ -120,7 +120,7 @@ def _named(trusted: list["Claim"], name: str) -> list["Claim"]:
     raise Refusal("not_found", f'Nothing trusted matches "{name}". See `towline trust --list`.')
 
 
-def _listing(claims: list["Claim"]) -> str:
+def _listing(claims: list[Claim]) -> str:
     from towline_runner.trust.claims import describe
 
     ordered = sorted(claims, key=lambda claim: claim.scope)

@@ -70,7 +70,7 @@ class Message(Model):
 class Plan:
     """One launch of an agent."""
 
-    agent: "Agent"
+    agent: Agent
     mode: Mode
     kit: Kit
     repository: Path

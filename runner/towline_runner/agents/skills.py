@@ -22,7 +22,7 @@ class Skill(NamedTuple):
     """In it, $ARGUMENTS stands for what follows the call."""
 
     @classmethod
-    def read(cls, name: str, text: str) -> "Skill":
+    def read(cls, name: str, text: str) -> Skill:
         """From the text of a SKILL.md."""
         text = text.replace("\r\n", "\n")
         head = _FRONT_MATTER.match(text)

@@ -43,7 +43,7 @@ class Attempt:
         shop: Workshop,
         record: AttemptRecord,
         session: AgentRecord,
-        find: Callable[[str], "Attempt"],
+        find: Callable[[str], Attempt],
     ) -> None:
         self._find = find
         self.shop = shop
@@ -163,11 +163,11 @@ class Attempt:
     # Sharing a worktree
 
     @property
-    def host(self) -> "Attempt | None":
+    def host(self) -> Attempt | None:
         return self._find(self.record.start.host) if self.record.start.host else None
 
     @property
-    def company(self) -> list["Attempt"]:
+    def company(self) -> list[Attempt]:
         """Those that have joined it. One that has ended with it may still have a shell open."""
         return [self._find(one) for one in self.record.joined]
 

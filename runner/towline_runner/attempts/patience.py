@@ -3,15 +3,13 @@
 import asyncio
 from collections.abc import Coroutine
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from towline.protocol.commands import Command
 from towline.protocol.reports import CommandWaits
 from towline_runner.errors import Refusal
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.secrets.cutting import one_line
-
-T = TypeVar("T")
 
 
 class Patience:
@@ -26,7 +24,7 @@ class Patience:
             if not task.cancelling():
                 task.cancel()
 
-    async def during(self, work: Coroutine[None, None, T], number: int | None = None) -> T:
+    async def during[T](self, work: Coroutine[None, None, T], number: int | None = None) -> T:
         self._waiting.add(task := asyncio.create_task(work))
         if number is not None and number < self.stopped_at:
             task.cancel()
@@ -52,5 +50,5 @@ class Waiter:
             waits = CommandWaits(command=command.id, number=command.number, detail=one_line(detail))
             self.ledger.report(command.attempt, waits)
 
-    async def wait(self, work: Coroutine[None, None, T]) -> T:
+    async def wait[T](self, work: Coroutine[None, None, T]) -> T:
         return await self.patience.during(work, self.command.number if self.command else None)

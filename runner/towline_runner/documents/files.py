@@ -72,7 +72,7 @@ def unpacked(xlsx: bytes) -> bytes:
             if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_BYTES:
                 raise Refusal("too_large", f"It unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
             whole = b"".join(map(parts.read, parts.infolist()))
-    except (BadZipFile, RuntimeError, EOFError, zlib.error):
+    except BadZipFile, RuntimeError, EOFError, zlib.error:
         return xlsx  # The server says what is wrong with it.
     return html.unescape(whole.decode(errors="replace")).encode()
 

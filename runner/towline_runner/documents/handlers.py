@@ -33,7 +33,7 @@ async def write_folder_file(given: Given, order: WriteFolderFile) -> None:
 
 
 @cache
-def _folders(shop: Workshop) -> "Folders":
+def _folders(shop: Workshop) -> Folders:
     from towline_runner.documents.watching import Folders
 
     folders = Folders(shop)

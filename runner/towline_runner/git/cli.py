@@ -85,17 +85,17 @@ class Git(NamedTuple):
     settings: Mapping[str, str] = PINNED
     timeout: float = TIMEOUT_SECONDS
 
-    def with_variables(self, **variables: str | Path) -> "Git":
+    def with_variables(self, **variables: str | Path) -> Git:
         added = {name: str(value) for name, value in variables.items()}
         return self._replace(variables={**self.variables, **added})
 
-    def with_settings(self, settings: Mapping[str, str]) -> "Git":
+    def with_settings(self, settings: Mapping[str, str]) -> Git:
         return self._replace(settings={**self.settings, **settings})
 
-    def with_hooks(self) -> "Git":
+    def with_hooks(self) -> Git:
         return self._replace(settings=ALWAYS)
 
-    def with_timeout(self, seconds: float) -> "Git":
+    def with_timeout(self, seconds: float) -> Git:
         return self._replace(timeout=seconds)
 
     def __call__(self, *args: str | Path, feed: Feed = "") -> str:

@@ -20,7 +20,7 @@ def compare_with_base(git: Git, shelf: Shelf, version: Version) -> list[Entry]:
 def kept_comparison(shelf: Shelf, version: Version) -> list[Entry] | None:
     try:
         return [Entry(*fields) for fields in json.loads(_note(shelf, version).read_bytes())]
-    except (FileNotFoundError, ValueError):  # One that was cut short is no JSON.
+    except FileNotFoundError, ValueError:  # One that was cut short is no JSON.
         return None
 
 

@@ -31,7 +31,7 @@ def read_note(path: Path) -> str:
     """One of git's small files, or nothing if it is not there."""
     try:
         return os.fsdecode(path.read_bytes()).removesuffix("\n")
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+    except FileNotFoundError, NotADirectoryError, IsADirectoryError:
         return ""
 
 

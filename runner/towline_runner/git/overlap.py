@@ -19,7 +19,7 @@ class Touched:
     files: frozenset[str]
     folders: frozenset[str]
 
-    def contested(self, other: "Touched") -> frozenset[str]:
+    def contested(self, other: Touched) -> frozenset[str]:
         """Where both have a file, or one has a file and the other a folder."""
         return (
             (self.files & other.files) | (self.files & other.folders) | (self.folders & other.files)

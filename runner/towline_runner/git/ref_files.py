@@ -14,7 +14,7 @@ def stamp_of_refs(repository: Path, tips: list[str], names: tuple[str, ...]) -> 
     folder = git_dir(repository)
 
     def loose(pattern: str) -> list[str]:
-        """Unlike Path.glob, this makes no Path of each name, and its `**` finds files too."""
+        """Unlike Path.glob, this makes no Path of each name."""
         return sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
 
     commits = {ref: read_note(folder / ref) for pattern in tips for ref in loose(pattern)}

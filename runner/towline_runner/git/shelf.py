@@ -71,7 +71,7 @@ class Shelf:
         raise Refusal("version_gone", "The worktree has changed since. Read the changes again.")
 
     @contextmanager
-    def opened(self, *others: "Shelf") -> Iterator[Git]:
+    def opened(self, *others: Shelf) -> Iterator[Git]:
         """Git that has every version which `find` gives, and keeps nothing that it writes."""
         git = open_repository(self.worktree.repository)
         # The worktree's attributes say which files are binary or generated.

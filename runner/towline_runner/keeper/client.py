@@ -237,7 +237,7 @@ class KeeperClient:
                 self._connection = Connection()
                 if hello := await self._connection.receive():
                     break
-            except (FileNotFoundError, ConnectionError):
+            except FileNotFoundError, ConnectionError:
                 await self._start_keeper()
         if hello["version"] != VERSION:
             raise Refusal(

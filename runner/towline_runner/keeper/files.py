@@ -59,7 +59,7 @@ class LaunchFiles(NamedTuple):
         return self.folder / "is-a-shell"
 
     @property
-    def hooks(self) -> "LaunchFiles":
+    def hooks(self) -> LaunchFiles:
         """Their lines are kept as output is, so that what has been read can be trimmed."""
         return LaunchFiles(self.folder / "hooks")
 
@@ -192,6 +192,6 @@ class LaunchFiles(NamedTuple):
     def _read(self, name: str) -> list[Any]:
         try:
             values: list[Any] = json.loads((self.folder / name).read_bytes())
-        except (FileNotFoundError, ValueError):  # A power cut can leave the file empty.
+        except FileNotFoundError, ValueError:  # A power cut can leave the file empty.
             return []
         return values

@@ -12,7 +12,6 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -26,8 +25,6 @@ from towline_runner.ledger.file import FORMAT, check_ledger, put_aside, witness_
 from towline_runner.machine.disk import FULL, has_room
 from towline_runner.secrets.redactor import Redactor
 from towline_runner.secrets.reports import redacted
-
-M = TypeVar("M", bound=BaseModel)
 
 LedgerError = sqlite3.Error
 """Never handled: the runner ends, and the next one goes on from the last commit."""
@@ -153,16 +150,16 @@ class Ledger:
         sql = "DELETE FROM records WHERE kind = ? AND id = ?"
         self._db.execute(sql, (model.__name__, record_id))
 
-    def load(self, model: type[M], record_id: str) -> M | None:
+    def load[M: BaseModel](self, model: type[M], record_id: str) -> M | None:
         sql = "SELECT body FROM records WHERE kind = ? AND id = ?"
         row = self._db.execute(sql, (model.__name__, record_id)).fetchone()
         return model.model_validate_json(row[0]) if row else None
 
-    def past(self, model: type[M]) -> Iterator[M]:
+    def past[M: BaseModel](self, model: type[M]) -> Iterator[M]:
         sql = "SELECT body FROM records WHERE kind = ? AND NOT live"
         return (model.model_validate_json(b) for (b,) in self._db.execute(sql, (model.__name__,)))
 
-    def live(self, model: type[M]) -> list[M]:
+    def live[M: BaseModel](self, model: type[M]) -> list[M]:
         sql = "SELECT body FROM records WHERE kind = ? AND live ORDER BY id"
         return [model.model_validate_json(b) for (b,) in self._db.execute(sql, (model.__name__,))]
 

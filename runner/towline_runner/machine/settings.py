@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar, cast, get_args
+from typing import Annotated, Literal, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -15,8 +15,6 @@ from towline.protocol.presence import is_shared
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand, write_private
 from towline_runner.machine.files import locked
-
-M = TypeVar("M", bound=BaseModel)
 
 Port = Annotated[int, Field(ge=1024, le=65535)]
 
@@ -128,7 +126,7 @@ def _parsed(text: str, model: type[BaseModel]) -> BaseModel:
     return model.model_validate(tomllib.loads(text))
 
 
-def read_toml(path: Path, model: type[M], code: str) -> M:
+def read_toml[M: BaseModel](path: Path, model: type[M], code: str) -> M:
     """Callers share its lists, so change none."""
     try:
         return cast(M, _parsed(path.read_text(encoding="utf-8-sig"), model)).model_copy()

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from towline.protocol.base import Model
 from towline.protocol.commands import Command
@@ -13,8 +13,6 @@ from towline_runner.attempts.patience import Waiter
 from towline_runner.errors import Refusal
 from towline_runner.project.repositories import Repositories
 from towline_runner.workshop.shop import Workshop
-
-OrderT = TypeVar("OrderT", bound=Model)
 
 Conclusion = Callable[[], None]
 """The last step of a command, which commits together with the report that it is done."""
@@ -47,7 +45,7 @@ class Given:
         return partial(self.shop.ledger.report, self.command.attempt, fact)
 
 
-Perform = Callable[[Given, OrderT], Awaitable[Conclusion | None]]
+type Perform[OrderT: Model] = Callable[[Given, OrderT], Awaitable[Conclusion | None]]
 """It can be cut short at any point, and is then run again."""
 
 
@@ -60,7 +58,7 @@ class Handler:
 
 
 class Handlers(dict[type[Model], Handler]):
-    def of(
+    def of[OrderT: Model](
         self,
         order: type[OrderT],
         *,

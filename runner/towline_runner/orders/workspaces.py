@@ -67,5 +67,7 @@ async def clean_attempt(attempt: Attempt) -> DiskUse:
         if folders := await asyncio.to_thread(cleanable, worktree):
             attempt.preparation.undo(worktree)
             heap = await asyncio.to_thread(move_out, folders, shop.home.trash)
-            shop.tasks.create_task(asyncio.to_thread(shutil.rmtree, heap, ignore_errors=True))
+            shop.tasks.create_task(
+                asyncio.to_thread(lambda: shutil.rmtree(heap, ignore_errors=True))
+            )
         return await asyncio.to_thread(measure, worktree)

@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from towline.protocol.base import Model
 from towline_runner.errors import Refusal
@@ -20,8 +19,6 @@ from towline_runner.runs.scripts import how_it_ended, output_end, script_line, s
 from towline_runner.sessions.place import Place
 from towline_runner.sessions.program import Program
 from towline_runner.sessions.session import CommandLine
-
-T = TypeVar("T")
 
 _OUTPUT_CHARACTERS = 2500
 
@@ -42,7 +39,7 @@ class DoneAhead(Model):
         return project.model_copy(update=rest)
 
 
-async def in_thread(work: Callable[[threading.Event], T]) -> T:
+async def in_thread[T](work: Callable[[threading.Event], T]) -> T:
     """If cancelled, it sets the event and waits, so that no thread is left writing."""
     called_off, end_git = threading.Event(), threading.Event()
 

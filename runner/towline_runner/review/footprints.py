@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate, combinations
-from typing import Any, TypeVar
+from typing import Any
 
 from towline.protocol.review import MAX_NAMED_FILES, MAX_NAMED_RIVALS, Area, Footprint
 from towline_runner.errors import Refusal
@@ -18,8 +18,6 @@ from towline_runner.git.overlap import (
 from towline_runner.git.shelf import Shelf
 from towline_runner.git.worktree import base_to_follow
 from towline_runner.project.reading import project_of
-
-T = TypeVar("T")
 
 TRIALS_PER_ROUND = 40
 _LISTED_CHARACTERS = 48 * 1024
@@ -91,14 +89,14 @@ class Survey:
                 if len(found[own].conflicts) < MAX_NAMED_RIVALS:
                     found[own].conflicts[rival] = _named(conflicts)
 
-    def _find(self, about: Hashable, versions: Hashable, trial: Callable[[], T]) -> T | None:
+    def _find[T](self, about: Hashable, versions: Hashable, trial: Callable[[], T]) -> T | None:
         before: tuple[Hashable, T | None] = self._known.get(about, (None, None))
         if before[0] != versions:
             self._trials += 1
             if not self.is_behind:
                 try:
                     before = versions, trial()
-                except (Refusal, OSError):
+                except Refusal, OSError:
                     # Its repository, version or history may be back by the next round.
                     self._trials -= 1
         self._used[about] = before

@@ -68,7 +68,7 @@ async def _what_is_tested(place: Place, worktree: Worktree) -> tuple[str | None,
     shelf = Shelf(worktree, place.shop.home.shelves / place.attempt)
     try:
         version = (await asyncio.to_thread(shelf.read)).version
-    except (Refusal, OSError):
+    except Refusal, OSError:
         return None, None
     return version.heads[0], version.tree
 

@@ -38,10 +38,10 @@ class Screens:
                 self._keeper.on_release(launch, lambda: self._typing.pop(launch))
             self._typing[launch] = Typing(time.monotonic(), not keys.endswith(_LINE_ENDS))
 
-    async def read(self, launch: LaunchFiles) -> "Screen":
+    async def read(self, launch: LaunchFiles) -> Screen:
         return await asyncio.to_thread(self.mirror(launch).screen)
 
-    def mirror(self, launch: LaunchFiles) -> "Mirror":
+    def mirror(self, launch: LaunchFiles) -> Mirror:
         from towline_runner.screens.mirror import Mirror
 
         if (mirror := self._mirrors.get(launch)) is None:

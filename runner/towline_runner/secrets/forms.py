@@ -48,7 +48,7 @@ class Forms(list[Form]):
     Wherever a long form lies, one of its first eight words falls on a word boundary of the data.
     """
 
-    def __init__(self, forms: Iterable[Form] = (), *, beside: "Forms | None" = None) -> None:
+    def __init__(self, forms: Iterable[Form] = (), *, beside: Forms | None = None) -> None:
         """`beside` gives earlier ones, whose index is copied and not made again."""
         super().__init__(beside or ())
         self._short: list[Form] = beside._short.copy() if beside else []

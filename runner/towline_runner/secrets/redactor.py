@@ -51,11 +51,11 @@ class Redactor:
     def data(self, data: bytes) -> bytes:
         return _hide_in(data, self.forms())
 
-    def byte_stream(self, *, echo: bool = False) -> "ByteStream":
+    def byte_stream(self, *, echo: bool = False) -> ByteStream:
         """`echo` is for a terminal, where what a person types must show at once."""
         return ByteStream(self, echo)
 
-    def text_stream(self) -> "TextStream":
+    def text_stream(self) -> TextStream:
         return TextStream(self.byte_stream())
 
     def forms(self) -> Forms:

@@ -1,7 +1,7 @@
 """Redacts every text of a message, whatever its shape."""
 
 from functools import cache
-from typing import Any, Literal, TypeVar, cast, get_args, get_origin
+from typing import Any, Literal, cast, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -10,15 +10,13 @@ from towline.protocol.reports import RepositoryFacts, WorktreeReady
 from towline_runner.secrets.forms import Forms
 from towline_runner.secrets.redactor import Redactor, hide
 
-T = TypeVar("T")
-
 # The server sends these back or acts on them, and they hold nothing that a program printed.
 # A document that holds a secret is not reported at all.
 _ADDRESSES = (RepositoryFacts, WorktreeReady, FolderSeen, FolderFileSeen)
 _NAMES = frozenset({"id", "name", "code", "agent", "session", "repository"})
 
 
-def redacted(message: T, redactor: Redactor) -> T:
+def redacted[T](message: T, redactor: Redactor) -> T:
     """A copy. The message itself may be part of a record, which keeps the true text."""
     return cast(T, _redacted(message, forms)) if (forms := redactor.forms()) else message
 

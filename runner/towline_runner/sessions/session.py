@@ -10,7 +10,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from towline.protocol import reports
 from towline.protocol.reports import SessionStatus
@@ -24,8 +23,6 @@ from towline_runner.ledger.ledger import LedgerError
 from towline_runner.secrets.cutting import clean
 from towline_runner.sessions.records import Launch, SessionRecord, Write
 from towline_runner.workshop.shop import Workshop
-
-RecordT = TypeVar("RecordT", bound=SessionRecord)
 
 BUSY: tuple[SessionStatus, ...] = ("starting", "working", "needs_you")
 
@@ -43,7 +40,7 @@ class CommandLine:
     """By default, the worktree."""
 
 
-class Session(ABC, Generic[RecordT]):
+class Session[RecordT: SessionRecord](ABC):
     def __init__(self, shop: Workshop, record: RecordT, on_rest: Callable[[], None]) -> None:
         self._shop = shop
         self.record = record

@@ -60,5 +60,5 @@ class Recap:
     def _read(self) -> list[str]:
         try:
             return list(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []

@@ -27,7 +27,7 @@ class View:
         session: str,
         wire: Wire,
         size: TerminalSize | None,
-        company: list["View"],
+        company: list[View],
     ) -> None:
         self._shop = shop
         self._folder = shop.home.sessions / session

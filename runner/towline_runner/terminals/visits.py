@@ -51,7 +51,7 @@ class Visits:
         else:
             self._shop.tasks.create_task(self._send(viewer, TerminalRefused(failure=_LOST)))
 
-    def expecting(self, ticket: str) -> "Visit | None":
+    def expecting(self, ticket: str) -> Visit | None:
         for visit in self._visits.values():
             if visit.ticket and secrets.compare_digest(visit.ticket.encode(), ticket.encode()):
                 return visit

@@ -59,7 +59,7 @@ async def forward(shop: Workshop, session: AgentRecord, request: Request) -> Res
     greeting = shop.ledger.load(Greeting, step) if step else None
     try:
         answer = await _post(shop, body, headers, patient=greeting is None)
-    except (Unreachable, TimeoutError):
+    except Unreachable, TimeoutError:
         if greeting:
             return JSONResponse({"jsonrpc": "2.0", "id": message["id"], "result": greeting.result})
         return _error(message["id"], _REFUSED, "Towline's server is not answering. Try later.")

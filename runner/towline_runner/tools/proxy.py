@@ -2,7 +2,7 @@
 
 import json
 from contextlib import AbstractAsyncContextManager
-from typing import Any, TypeVar
+from typing import Any
 
 import mcp_types as types
 from mcp.server.lowlevel import Server
@@ -20,8 +20,6 @@ from towline_runner.sessions.records import AgentRecord
 from towline_runner.tools.upstream import Upstream, reach, text_of
 from towline_runner.workshop.api import Unreachable
 from towline_runner.workshop.shop import Workshop
-
-M = TypeVar("M", bound=BaseModel)
 
 _RULES_SECONDS, _HOLD_SECONDS = 5, 25
 _RESULT_CHARACTERS = 20_000
@@ -141,6 +139,6 @@ class Proxy:
             seen = ServerChecked(server=self._name, problem=failure_of(refusal))
             self._shop.ledger.report(self._session.attempt, seen)
 
-    def _redacted(self, message: M) -> M:
+    def _redacted[M: BaseModel](self, message: M) -> M:
         plain = message.model_dump(mode="json", by_alias=True, exclude_none=True)
         return message.model_validate(redacted(plain, self._shop.redactor))

@@ -5,15 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from towline.protocol.trust import MAX_SHOWN_CHARACTERS, TrustAsked, TrustSettled, visible
 from towline_runner.errors import Refusal
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.trust.claims import Claim, describe
 from towline_runner.trust.store import TrustStore, Wish
-
-T = TypeVar("T")
 
 _HOW = "run `towline trust` on its machine, or see the Inbox"
 WAITING_FOR_TRUST = f"Waiting for its commands to be trusted: {_HOW}"
@@ -46,7 +43,7 @@ class TrustDesk:
             labels = ", ".join(visible(claim.label) for claim in untrusted)
             raise Refusal("untrusted", f"Not trusted yet: {labels}. To trust it, {_HOW}.")
 
-    async def wait(
+    async def wait[T](
         self,
         title: str,
         attempt: str | None,

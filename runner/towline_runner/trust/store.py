@@ -68,7 +68,7 @@ class TrustStore:
                 Wish(title, [Claim(*claim) for claim in claims], attempt, file and tuple(file))
                 for title, claims, attempt, file in json.loads(self._wishes.read_bytes())
             ]
-        except (OSError, ValueError, TypeError):  # Whatever still waits will ask again.
+        except OSError, ValueError, TypeError:  # Whatever still waits will ask again.
             return []
 
     def keep_wishes(self, wishes: Iterable[Wish]) -> None:

@@ -41,7 +41,7 @@ class Guard:
         """When in doubt, it is."""
         try:
             self._touched = self._touched or self._is_work(self._catch_up())
-        except (OSError, RuntimeError):
+        except OSError, RuntimeError:
             self._touched = True
         return self._touched
 

@@ -47,7 +47,7 @@ class WarmRecord(Model):
     """Someone may have worked in it, so it goes with a snapshot. No attempt has had such a one."""
 
     @classmethod
-    def new(cls, shop: Workshop, wish: WarmWish, plan: Plan) -> "WarmRecord":
+    def new(cls, shop: Workshop, wish: WarmWish, plan: Plan) -> WarmRecord:
         name = f"{wish.project}-w{secrets.token_hex(4)}"
         path, branch = shop.home.worktrees / name, f"towline/{name}"  # No such branch is made.
         worktree = Worktree(plan.repository, path, name, branch, wish.base, plan.commit)

@@ -18,7 +18,7 @@ class Line(Protocol):
 
 class SignIn(NamedTuple):
     spec: ServerSpec
-    app: "OAuthApp"
+    app: OAuthApp
     state: str
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 @dataclass(eq=False)
 class Turn:
     ticket: str
-    line: list["Turn"]
+    line: list[Turn]
     moved: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def come(self, say: Callable[[str], None]) -> None:

@@ -2,13 +2,11 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 from towline.protocol.base import Model
 from towline_runner.errors import Refusal
 from towline_runner.ledger.ledger import Ledger
-
-T = TypeVar("T")
 
 _COMMANDS_AT_ONCE = 16
 
@@ -34,7 +32,7 @@ class UnderWay:
         self._record.spent.add(command)
         self._ledger.save("all", self._record)
 
-    async def run(self, command: str, attempt: str | None, work: Coroutine[None, None, T]) -> T:
+    async def run[T](self, command: str, attempt: str | None, work: Coroutine[None, None, T]) -> T:
         self._running[command] = (task := asyncio.create_task(work)), attempt
         await asyncio.wait([task])
         del self._running[command]

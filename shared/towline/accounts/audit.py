@@ -21,7 +21,7 @@ class AuditEntry(Record):
     happened_at: float
 
     @property
-    def ref(self) -> Ref["AuditEntry"]:
+    def ref(self) -> Ref[AuditEntry]:
         return _LOG[self.id]
 
 

@@ -37,7 +37,7 @@ class Identity(Record):
     user: str
 
     @property
-    def ref(self) -> Ref["Identity"]:
+    def ref(self) -> Ref[Identity]:
         return Identity.at(self.id)
 
 
@@ -56,7 +56,7 @@ class Journey(Record):
     linking: Holder | None
 
     @property
-    def ref(self) -> Ref["Journey"]:
+    def ref(self) -> Ref[Journey]:
         return Journey.at(self.state)
 
 

@@ -16,7 +16,7 @@ class Beginnings(Record):
     count: int = 0
 
     @property
-    def ref(self) -> Ref["Beginnings"]:
+    def ref(self) -> Ref[Beginnings]:
         return Beginnings.at(self.address)
 
 

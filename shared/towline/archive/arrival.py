@@ -56,7 +56,7 @@ class Arrival(Record):
     settled: int = 0
 
     @property
-    def ref(self) -> Ref["Arrival"]:
+    def ref(self) -> Ref[Arrival]:
         return ARRIVAL
 
 

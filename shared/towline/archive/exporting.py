@@ -65,7 +65,7 @@ class Place(Record):
     end: End = Field(default_factory=End)
 
     @property
-    def ref(self) -> Ref["Place"]:
+    def ref(self) -> Ref[Place]:
         return Place.at(self.id)
 
 

@@ -27,7 +27,7 @@ class Artifact(Record):
     text: str = ""
 
     @property
-    def ref(self) -> Ref["Artifact"]:
+    def ref(self) -> Ref[Artifact]:
         return Artifact.at(self.attempt)
 
 

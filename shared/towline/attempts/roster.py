@@ -14,7 +14,7 @@ class Enrolled(Record):
     attempt: str
 
     @property
-    def ref(self) -> Ref["Enrolled"]:
+    def ref(self) -> Ref[Enrolled]:
         return _ROSTER[self.attempt]
 
 

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from towline.errors import BlobsInUse, DiskFull
 from towline.inbox.answers import ItemAnswered
@@ -22,7 +22,6 @@ from towline.workflows.events import LoggedEvent
 
 log = logging.getLogger(__name__)
 
-EventT = TypeVar("EventT", bound=Event)
 
 LEASE_SECONDS = 60
 MAX_TRIES = 5
@@ -34,13 +33,13 @@ DROP = Choice(id="drop", label="Drop it")
 
 
 @dataclass(frozen=True)
-class Subscription(Generic[EventT]):
+class Subscription[EventT: Event]:
     event: type[EventT]
     handle: Callable[[Transaction, EventT], None]
 
 
 @dataclass(frozen=True)
-class Work(Generic[EventT]):
+class Work[EventT: Event]:
     """For what one transaction cannot hold. It may be done twice, and is concluded once."""
 
     event: type[EventT]

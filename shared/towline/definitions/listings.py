@@ -30,7 +30,7 @@ class Listing(Record):
     """The runner's last report."""
 
     @property
-    def ref(self) -> Ref["Listing"]:
+    def ref(self) -> Ref[Listing]:
         return Listing.at(checkout_id(self.runner, self.repository))
 
 

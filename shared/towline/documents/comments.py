@@ -37,7 +37,7 @@ class DocumentComment(Record):
     from_outside: bool
 
     @property
-    def ref(self) -> Ref["DocumentComment"]:
+    def ref(self) -> Ref[DocumentComment]:
         return _ref(self.document, self.number)
 
 

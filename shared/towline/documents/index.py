@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 from sys import getsizeof
 from typing import NamedTuple, Self
 
@@ -39,7 +40,7 @@ class Words(Record):
     words: str
 
     @property
-    def ref(self) -> Ref["Words"]:
+    def ref(self) -> Ref[Words]:
         return words_ref(self.project, self.number)
 
 
@@ -109,8 +110,8 @@ class _Numbered:
         return True
 
     def terms(self, numbers: Sequence[int]) -> Iterator[str]:
-        for start in range(0, len(numbers), _WORDS_READ_AT_ONCE):
-            entries = self.entries(some := numbers[start : start + _WORDS_READ_AT_ONCE])
+        for some in batched(numbers, _WORDS_READ_AT_ONCE):
+            entries = self.entries(some)
             terms = {
                 one.number: f"{one.name} {words} {DELETED * one.deleted}"
                 for one, words in zip(entries, _words_of(self.reader, entries), strict=True)
@@ -146,8 +147,7 @@ def holding(reader: Reader, entries: Iterable[Entry], words: list[str]) -> Itera
             others.append((one, missing))
         else:
             yield one
-    for start in range(0, len(others), _WORDS_READ_AT_ONCE):
-        some = others[start : start + _WORDS_READ_AT_ONCE]
+    for some in batched(others, _WORDS_READ_AT_ONCE):
         texts = _words_of(reader, [one for one, _ in some])
         for (one, missing), text in zip(some, texts, strict=True):
             if all(word in text for word in missing):

@@ -17,7 +17,7 @@ class Library(Record):
     provider: str = "towline"
 
     @property
-    def ref(self) -> Ref["Library"]:
+    def ref(self) -> Ref[Library]:
         return Library.at(self.project)
 
 

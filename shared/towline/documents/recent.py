@@ -16,11 +16,11 @@ class Recent(Record):
     updated_at: float
 
     @classmethod
-    def of(cls, document: Document) -> "Recent":
+    def of(cls, document: Document) -> Recent:
         return cls(project=document.project, number=document.number, updated_at=document.updated_at)
 
     @property
-    def ref(self) -> Ref["Recent"]:
+    def ref(self) -> Ref[Recent]:
         return Partition(Recent, self.project)[f"{self.updated_at:018.6f}#{sortable(self.number)}"]
 
 

@@ -73,7 +73,7 @@ class Document(Tracked):
         return f"{self.project}-D{self.number}"
 
     @property
-    def ref(self) -> Ref["Document"]:
+    def ref(self) -> Ref[Document]:
         return documents_of(self.project)[sortable(self.number)]
 
     @property
@@ -99,7 +99,7 @@ class DocumentLink(Record):
     """When the ticket's agent last opened it beside its conversation."""
 
     @property
-    def ref(self) -> Ref["DocumentLink"]:
+    def ref(self) -> Ref[DocumentLink]:
         return links_of(self.subject)[self.document]
 
 
@@ -116,7 +116,7 @@ class Folder(Record):
     """Some of the files that are no documents, each with the cause."""
 
     @property
-    def ref(self) -> Ref["Folder"]:
+    def ref(self) -> Ref[Folder]:
         return Folder.at(self.project)
 
     @property

@@ -33,7 +33,7 @@ class Revision(Record):
     """The beginning of its spell of typing, if it is of one."""
 
     @property
-    def ref(self) -> Ref["Revision"]:
+    def ref(self) -> Ref[Revision]:
         kept = bases_of if self.expires_at else versions_of
         return kept(self.document)[sortable(self.number)]
 

@@ -38,7 +38,7 @@ class Connection(Record):
     item: str | None = None
 
     @property
-    def ref(self) -> Ref["Connection"]:
+    def ref(self) -> Ref[Connection]:
         return CONNECTIONS[self.name]
 
     def is_ready(self, now: float) -> bool:
@@ -53,7 +53,7 @@ def find_connection(reader: Reader, name: str) -> Connection:
     return reader.require(CONNECTIONS[name[:40]], missing)
 
 
-def turned_on(reader: Reader) -> Iterator[tuple[Connection, "Declared"]]:
+def turned_on(reader: Reader) -> Iterator[tuple[Connection, Declared]]:
     """Settings tells of one that can no longer be loaded."""
     for connection in [one for one in reader.each(CONNECTIONS) if one.enabled]:
         from towline.extensions.registry import load

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_type_hints
 
 import httpx2
 from pydantic import AfterValidator, Field, StringConstraints
@@ -17,8 +17,6 @@ from towline.services import Services
 from towline.store.store import Store
 from towline.views import Input, Name, View
 
-F = TypeVar("F", bound=Input)
-M = TypeVar("M", bound=Callable[..., Any])
 Role = Literal["node", "trigger", "tool"]
 
 
@@ -77,7 +75,7 @@ class Operation:
     gives: type[View]
 
 
-def _offered(role: Role, title: str) -> Callable[[M], M]:
+def _offered[M: Callable[..., Any]](role: Role, title: str) -> Callable[[M], M]:
     def mark(method: M) -> M:
         vars(method).setdefault("roles", {})[role] = title
         return method
@@ -85,22 +83,22 @@ def _offered(role: Role, title: str) -> Callable[[M], M]:
     return mark
 
 
-def node(title: str) -> Callable[[M], M]:
+def node[M: Callable[..., Any]](title: str) -> Callable[[M], M]:
     """A step, `NAME.METHOD`. It takes its settings and gives its outputs."""
     return _offered("node", title)
 
 
-def trigger(title: str) -> Callable[[M], M]:
+def trigger[M: Callable[..., Any]](title: str) -> Callable[[M], M]:
     """`on.NAME.METHOD`. It takes its settings and a `Look`, and yields what it has `Found`."""
     return _offered("trigger", title)
 
 
-def tool(method: M) -> M:
+def tool[M: Callable[..., Any]](method: M) -> M:
     """For agents, as `NAME_METHOD`. No person is asked, so it must change nothing."""
     return _offered("tool", "")(method)
 
 
-class Integration(ABC, Generic[F]):
+class Integration[F: Input](ABC):
     """A subclass's docstring is what Settings says of it."""
 
     title: ClassVar[str]
@@ -145,7 +143,7 @@ class Integration(ABC, Generic[F]):
         return None
 
 
-class CiProvider(Integration[F]):
+class CiProvider[F: Input](Integration[F]):
     """Its checks count for a pull request as the forge's own do."""
 
     @abstractmethod

@@ -5,13 +5,11 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import httpx2
 
 from towline.errors import TooLarge, Upstream
-
-T = TypeVar("T")
 
 MAX_PAGES = 60
 LOG_BYTES = 512 * 1024
@@ -158,7 +156,7 @@ class Client:
         address = f"{path}?{httpx2.QueryParams(given)}".rstrip("?")
         return self._trying(lambda: self._read_once(address))
 
-    def _trying(self, read: Callable[[], T]) -> T:
+    def _trying[T](self, read: Callable[[], T]) -> T:
         for pause in _PAUSES:
             time.sleep(pause)
             try:
@@ -269,6 +267,6 @@ def _complaint(data: bytes) -> str:
             *(body.get("errorMessages") or ()),
             *details,
         ]
-    except (ValueError, AttributeError, TypeError):
+    except ValueError, AttributeError, TypeError:
         return ""
     return " ".join(". ".join(str(part) for part in parts if part).split())

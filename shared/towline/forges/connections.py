@@ -32,7 +32,7 @@ class Connection(Record):
     renewing_until: float = 0
 
     @property
-    def ref(self) -> Ref["Connection"]:
+    def ref(self) -> Ref[Connection]:
         return CONNECTIONS[self.host]
 
 

@@ -55,7 +55,7 @@ class DeviceCode(Record):
     interval: float
 
     @property
-    def ref(self) -> Ref["DeviceCode"]:
+    def ref(self) -> Ref[DeviceCode]:
         return DeviceCode.at(self.id)
 
 

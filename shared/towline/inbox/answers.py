@@ -51,7 +51,7 @@ class GivenAnswer(Record):
     by: str | None
 
     @property
-    def ref(self) -> Ref["GivenAnswer"]:
+    def ref(self) -> Ref[GivenAnswer]:
         return GivenAnswer.at(self.item)
 
 

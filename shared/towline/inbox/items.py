@@ -144,7 +144,7 @@ class Item(Record):
     held: HeldAnswer | None = None
 
     @property
-    def ref(self) -> Ref["Item"]:
+    def ref(self) -> Ref[Item]:
         return OPEN_ITEMS[self.id]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, cast
+from typing import Any, cast
 
 from towline.accounts.credentials import Device
 from towline.accounts.users import User, UserView
@@ -39,8 +39,7 @@ from towline.sessions.records import Session, SessionView
 from towline.sessions.transcript import describe_entry
 from towline.store.feed import Change
 from towline.store.holds import Hold
-from towline.store.reader import R
-from towline.store.records import team_of
+from towline.store.records import Record, team_of
 from towline.store.store import Store
 from towline.tickets.board import TallyView, describe_card
 from towline.tickets.records import Card, Tally, stored_tickets
@@ -53,7 +52,7 @@ from towline.workspaces.grid import Grid
 
 
 @dataclass(frozen=True)
-class _Live(Generic[R]):
+class _Live[R: Record]:
     record: type[R]
     view: Callable[[R, Access], View | None]
     id: Callable[[R], str]
@@ -75,7 +74,7 @@ class _Changed:
     deleted: bool
 
 
-def _for_all(view: Callable[[R], View]) -> Callable[[R, Access], View]:
+def _for_all[R: Record](view: Callable[[R], View]) -> Callable[[R, Access], View]:
     return lambda record, _: view(record)
 
 

@@ -28,7 +28,7 @@ class McpServer(Record):
     """The Inbox item that tells of its problem."""
 
     @property
-    def ref(self) -> Ref["McpServer"]:
+    def ref(self) -> Ref[McpServer]:
         return SERVERS[self.spec.name]
 
     def is_given_to(self, persona: Persona) -> bool:

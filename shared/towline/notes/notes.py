@@ -37,7 +37,7 @@ class Note(Record):
     item: str | None = None
 
     @property
-    def ref(self) -> Ref["Note"]:
+    def ref(self) -> Ref[Note]:
         return _notes_of(self.user)[sortable(self.number)]
 
 
@@ -49,7 +49,7 @@ class Notebook(Record):
     count: int = 0
 
     @property
-    def ref(self) -> Ref["Notebook"]:
+    def ref(self) -> Ref[Notebook]:
         return Notebook.at(self.user)
 
 

@@ -31,7 +31,7 @@ class Message(Model):
     """Only those hear of it who may use it."""
 
     @classmethod
-    def about(cls, item: Item) -> "Message":
+    def about(cls, item: Item) -> Message:
         project = project_of(item.request.ticket or "")
         return cls(note=note_of(item), section=item.request.section, project=project, item=item.id)
 
@@ -46,7 +46,7 @@ class Held(Record):
     message: Message
 
     @property
-    def ref(self) -> Ref["Held"]:
+    def ref(self) -> Ref[Held]:
         return Partition(Held, self.stretch)[self.id]
 
 

@@ -33,7 +33,7 @@ class Channel(Record):
     problem: str | None = None
 
     @property
-    def ref(self) -> Ref["Channel"]:
+    def ref(self) -> Ref[Channel]:
         return channels_of(self.holder.user)[self.id]
 
 
@@ -45,7 +45,7 @@ class Listener(Record):
     user: str
 
     @property
-    def ref(self) -> Ref["Listener"]:
+    def ref(self) -> Ref[Listener]:
         return LISTENERS[self.user]
 
 

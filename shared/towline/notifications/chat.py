@@ -46,7 +46,7 @@ def send(url: str, site: Site, note: Note) -> None:
             raise Undelivered(said[0][:300] if said else f"{service.service_name} did not take it.")
 
 
-def _service(url: str, site: Site) -> "NotifyBase":
+def _service(url: str, site: Site) -> NotifyBase:
     from apprise import Apprise, AppriseAsset
     from apprise.plugins import url_to_dict
 

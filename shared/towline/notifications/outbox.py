@@ -29,7 +29,7 @@ class Delivery(Record):
     tries: int = 1
 
     @property
-    def ref(self) -> Ref["Delivery"]:
+    def ref(self) -> Ref[Delivery]:
         return Delivery.at(self.id)
 
 

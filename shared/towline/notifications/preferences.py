@@ -36,7 +36,7 @@ class QuietHours(Input):
     zone: Zone
 
     @model_validator(mode="after")
-    def _has_a_length(self) -> "QuietHours":
+    def _has_a_length(self) -> QuietHours:
         if self.start == self.end:
             raise ValueError("must start and end at different times")
         return self
@@ -63,7 +63,7 @@ class Preferences(Record):
     quiet: QuietHours | None = None
 
     @property
-    def ref(self) -> Ref["Preferences"]:
+    def ref(self) -> Ref[Preferences]:
         return Preferences.at(self.user)
 
     def wants(self, section: Section, project: str, least: Level) -> bool:

@@ -54,7 +54,7 @@ class PushKey(Record):
     public: str
 
     @property
-    def ref(self) -> Ref["PushKey"]:
+    def ref(self) -> Ref[PushKey]:
         return PushKey.at("team")
 
 

@@ -64,7 +64,7 @@ class Persona(Revised):
     """The record stays for the sessions that still play it."""
 
     @property
-    def ref(self) -> Ref["Persona"]:
+    def ref(self) -> Ref[Persona]:
         return PERSONAS[self.id]
 
 
@@ -80,7 +80,7 @@ class Revision(Revised):
     kind = "persona_revision"
 
     @property
-    def ref(self) -> Ref["Revision"]:
+    def ref(self) -> Ref[Revision]:
         return history_of(self.id)[sortable(self.revision)]
 
 

@@ -30,7 +30,7 @@ class AgentSettings(Record):
     only_listed_servers: bool = False
 
     @property
-    def ref(self) -> Ref["AgentSettings"]:
+    def ref(self) -> Ref[AgentSettings]:
         return AgentSettings.at("team")
 
 

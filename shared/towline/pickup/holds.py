@@ -44,7 +44,7 @@ class Held(Record):
     keys: list[str] = []
 
     @property
-    def ref(self) -> Ref["Held"]:
+    def ref(self) -> Ref[Held]:
         return Held.at(self.project)
 
 

@@ -31,7 +31,7 @@ class Shift(Record):
     """The tokens and dollars of each ticket that it took, as it took it."""
 
     @property
-    def ref(self) -> Ref["Shift"]:
+    def ref(self) -> Ref[Shift]:
         return Shift.at(self.project)
 
 

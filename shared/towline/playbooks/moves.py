@@ -21,7 +21,7 @@ class Rules(Model):
     cyclic: bool
 
     @classmethod
-    def of(cls, playbook: Playbook) -> "Rules":
+    def of(cls, playbook: Playbook) -> Rules:
         parts, gateable = playbook.parts, _FOLLOWING["research"]
         with_artifact = [phase for phase, part in parts.items() if part.artifacts]
         return cls(

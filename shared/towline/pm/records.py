@@ -28,7 +28,7 @@ class Manager(Record):
     wakings_since: float = 0
 
     @property
-    def ref(self) -> Ref["Manager"]:
+    def ref(self) -> Ref[Manager]:
         return MANAGERS[self.user]
 
 
@@ -52,7 +52,7 @@ class Deed(Record):
     outcome: str = ""
 
     @property
-    def ref(self) -> Ref["Deed"]:
+    def ref(self) -> Ref[Deed]:
         return deeds_of(self.user)[self.id]
 
 

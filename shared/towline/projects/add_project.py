@@ -58,7 +58,7 @@ class Registration(Record):
     wanted: NewProject
 
     @property
-    def ref(self) -> Ref["Registration"]:
+    def ref(self) -> Ref[Registration]:
         return Registration.at(self.job)
 
 

@@ -33,7 +33,7 @@ class Spliced(Model):
     parts: list[str | SecretName]
 
     @classmethod
-    def of(cls, text: "str | Spliced") -> "Spliced":
+    def of(cls, text: str | Spliced) -> Spliced:
         return cls(parts=[text]) if isinstance(text, str) else text
 
     @property

@@ -4,13 +4,11 @@ The relay may lose, repeat or reorder frames. So each side numbers its own from 
 the other has got, and sends again what is missing.
 """
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from towline.protocol.base import Failure, Model
-
-T = TypeVar("T")
 
 MAX_KEYS_CHARACTERS = 4_000
 INPUT_WINDOW = 16
@@ -98,7 +96,7 @@ class ToViewer(Model):
     frame: TerminalFrame
 
 
-class InOrder(Generic[T]):
+class InOrder[T]:
     """Gives out numbered frames once each, in order."""
 
     def __init__(self, window: int) -> None:

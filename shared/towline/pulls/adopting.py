@@ -1,7 +1,5 @@
 """Starting a ticket from a pull request that is there already."""
 
-from typing import TypeVar
-
 from towline.attempts.addresses import attempt_of
 from towline.attempts.start import StartOptions
 from towline.errors import Invalid, WrongState
@@ -18,8 +16,6 @@ from towline.store.store import Store
 from towline.store.transaction import Transaction
 from towline.tickets.records import find_ticket
 from towline.tickets.timeline import note
-
-OptionsT = TypeVar("OptionsT", bound=StartOptions)
 
 
 def read_to_adopt(
@@ -41,7 +37,7 @@ def read_to_adopt(
     return repository, pull
 
 
-def options_for(pull: Pull, options: OptionsT) -> OptionsT:
+def options_for[OptionsT: StartOptions](pull: Pull, options: OptionsT) -> OptionsT:
     if options.base:
         raise Invalid("A pull request has its own base. Give no other.")
     return options.model_copy(update={"base": pull.head})

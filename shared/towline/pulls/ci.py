@@ -35,7 +35,7 @@ class Pipelines(Record):
     read_at: float
 
     @property
-    def ref(self) -> Ref["Pipelines"]:
+    def ref(self) -> Ref[Pipelines]:
         return Pipelines.at(self.about)
 
 
@@ -94,7 +94,7 @@ class Ci:
         try:
             with self._calling(connection.name) as provider:
                 names = provider.pipelines(host, path)
-        except (Away, Refused):
+        except Away, Refused:
             return known.names if known else None
         read = Pipelines(about=about, names=names, connection=connection.id, read_at=now)
         self._store.transact(partial(_keep, read))
@@ -124,7 +124,7 @@ class Ci:
                 assert isinstance(live, CiProvider)
                 live.client.allow(_CALL_SECONDS)
                 yield live
-        except (Busy, Refused):
+        except Busy, Refused:
             raise
         except LoginRefused as error:
             raise Refused(str(error), 401) from error

@@ -84,7 +84,7 @@ def _note_away(due: PullDue, error: TowlineError, tx: Transaction) -> None:
     )
 
 
-def _record(visit: "Visit", move: "Move | None", tx: Transaction) -> None:
+def _record(visit: Visit, move: Move | None, tx: Transaction) -> None:
     pull = tx.require(visit.record.ref)
     pull.problem, pull.failed_readings, pull.read_at = "", 0, visit.began
     is_outdated, pull.is_outdated = pull.is_outdated, False
@@ -133,7 +133,7 @@ def _note_pull(tx: Transaction, pull: PullRequest, seen: Pull) -> None:
         tx.emit(news.PullOpened(**naming(tx, pull)))
 
 
-def _note_checks(tx: Transaction, pull: PullRequest, visit: "Visit") -> None:
+def _note_checks(tx: Transaction, pull: PullRequest, visit: Visit) -> None:
     if visit.checks and not pull.checks:
         expect_checks(tx, pull)
     ranked = sorted(visit.checks, key=lambda one: ("failed", "pending", "passed").index(one.state))
@@ -144,7 +144,7 @@ def _note_checks(tx: Transaction, pull: PullRequest, visit: "Visit") -> None:
     pull.check_count, pull.ci, pull.expects_checks = len(ranked), visit.ci, visit.expects_checks
 
 
-def _tell_of_checks(tx: Transaction, pull: PullRequest, visit: "Visit") -> None:
+def _tell_of_checks(tx: Transaction, pull: PullRequest, visit: Visit) -> None:
     if pull.pushing or pull.is_lagging:
         return
     is_handled = bool(pull.wish and pull.wish.job)
@@ -166,7 +166,7 @@ def _tell_of_checks(tx: Transaction, pull: PullRequest, visit: "Visit") -> None:
         end_wish(tx, pull, Failure(code="checks_failed", message=f"CI has failed.\n{visit.log}"))
 
 
-def _note_remarks(tx: Transaction, pull: PullRequest, visit: "Visit") -> bool:
+def _note_remarks(tx: Transaction, pull: PullRequest, visit: Visit) -> bool:
     """True if some must wait: a guest, such as a reviewer, would get them in the coder's place."""
     step = tx.require(Attempt.at(pull.attempt)).assignment if visit.from_members else None
     put_off = {one.id for one in visit.from_members if step and step.guest}
@@ -180,7 +180,7 @@ def _note_remarks(tx: Transaction, pull: PullRequest, visit: "Visit") -> bool:
     return bool(put_off)
 
 
-def _make_move(tx: Transaction, pull: PullRequest, move: "Move") -> float:
+def _make_move(tx: Transaction, pull: PullRequest, move: Move) -> float:
     """Returns when a person will be asked."""
     wish, attempt = pull.wish, tx.require(Attempt.at(pull.attempt))
     assert wish, "Only a wish moves."
@@ -216,7 +216,7 @@ def _update(tx: Transaction, pull: PullRequest, attempt: Attempt) -> float:
     return wait_for(tx, pull, f"Merging {pull.base} in", FOR_A_MACHINE)
 
 
-def _next_look(tx: Transaction, pull: PullRequest, visit: "Visit", move: "Move | None") -> float:
+def _next_look(tx: Transaction, pull: PullRequest, visit: Visit, move: Move | None) -> float:
     """The project's poll finds all else. Only checks change with nothing to show in a list."""
     if pull.to_hold_back:
         return tx.now

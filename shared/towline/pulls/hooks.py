@@ -39,7 +39,7 @@ class HookAddress(Record):
     sealed_secret: str
 
     @property
-    def ref(self) -> Ref["HookAddress"]:
+    def ref(self) -> Ref[HookAddress]:
         return HookAddress.at(self.id)
 
 
@@ -53,7 +53,7 @@ class ForgeHook(Record):
     called_at: float | None = None
 
     @property
-    def ref(self) -> Ref["ForgeHook"]:
+    def ref(self) -> Ref[ForgeHook]:
         return ForgeHook.at(self.project)
 
 
@@ -63,7 +63,7 @@ class Delivered(Record):
     digest: str
 
     @property
-    def ref(self) -> Ref["Delivered"]:
+    def ref(self) -> Ref[Delivered]:
         return Delivered.at(self.digest)
 
 

@@ -18,7 +18,7 @@ class Line(Record):
     """Its pull requests have had them. The base's own tip need not, if CI runs only for those."""
 
     @property
-    def ref(self) -> Ref["Line"]:
+    def ref(self) -> Ref[Line]:
         return Line.at(self.base)
 
 

@@ -91,7 +91,7 @@ def poll(services: Services, team: Store, due: PollDue) -> Conclusion:
     return partial(_conclude, PollDue(project=due.project, since=since), changed, pace)
 
 
-def _changed_since(forge: "Forge", since: datetime | None) -> dict[int, PullLine]:
+def _changed_since(forge: Forge, since: datetime | None) -> dict[int, PullLine]:
     """One page, as a rule, however many pull requests the repository has."""
     from towline.forges.forge import LATEST
 

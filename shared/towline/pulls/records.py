@@ -115,7 +115,7 @@ class PullRequest(Record):
     is_over: bool = False
 
     @property
-    def ref(self) -> Ref["PullRequest"]:
+    def ref(self) -> Ref[PullRequest]:
         return PullRequest.at(self.attempt)
 
     @property
@@ -146,7 +146,7 @@ class InFlight(Record):
     attempt: str
 
     @property
-    def ref(self) -> Ref["InFlight"]:
+    def ref(self) -> Ref[InFlight]:
         return in_flight(self.project)[self.attempt]
 
 

@@ -37,7 +37,7 @@ class TakenIn(Record):
     """The digest of the issue's text as a person was last shown it. Empty if linked by hand."""
 
     @property
-    def ref(self) -> Ref["TakenIn"]:
+    def ref(self) -> Ref[TakenIn]:
         return Partition(TakenIn, self.source)[self.issue]
 
 

@@ -51,7 +51,7 @@ class Watch(Record):
     known: dict[str, list[str]] = {}
 
     @property
-    def ref(self) -> Ref["Watch"]:
+    def ref(self) -> Ref[Watch]:
         return Watch.at(self.project)
 
 
@@ -126,7 +126,7 @@ def _look_at(tx: Transaction, project: str, at: float) -> None:
         tx.set_timer(f"watch-{project}", WatchDue(project=project), at)
 
 
-def _issues(forge: "Forge", project: Project, watch: Watch) -> Iterator[News]:
+def _issues(forge: Forge, project: Project, watch: Watch) -> Iterator[News]:
     is_first = watch.issues_since is None
     listed = sorted(forge.issues(watch.issues_since), key=lambda one: (one.updated_at, one.number))
     changed = [one for one in listed if watch.issues_then.get(one.number) != _digest(one)]
@@ -154,7 +154,7 @@ def _issues(forge: "Forge", project: Project, watch: Watch) -> Iterator[News]:
     watch.untold_issues = sorted(untold)
 
 
-def _pulls(forge: "Forge", project: Project, watch: Watch) -> Iterator[News]:
+def _pulls(forge: Forge, project: Project, watch: Watch) -> Iterator[News]:
     lines = sorted(forge.open_pulls(), key=lambda line: line.number)
     if watch.last_pull is None:
         watch.last_pull = lines[-1].number if lines else 0
@@ -164,14 +164,14 @@ def _pulls(forge: "Forge", project: Project, watch: Watch) -> Iterator[News]:
             yield news.OutsidePull(**_text_of(project, line), pull=line.number)
 
 
-def _runs(forge: "Forge", project: Project, watch: Watch) -> Iterator[News]:
+def _runs(forge: Forge, project: Project, watch: Watch) -> Iterator[News]:
     runs = {run.id: run for run in forge.failed_runs(project.base)}
     for run in map(runs.__getitem__, _unknown(watch, news.BaseRunFailed.name, list(runs))):
         facts = run.model_dump(include={"branch", "commit", "url"})
         yield news.BaseRunFailed(project=project.key, title=run.name[:200], **facts)
 
 
-def _releases(forge: "Forge", project: Project, watch: Watch) -> Iterator[News]:
+def _releases(forge: Forge, project: Project, watch: Watch) -> Iterator[News]:
     releases = {one.tag: one for one in forge.releases()}
     for one in map(releases.__getitem__, _unknown(watch, news.Released.name, list(releases))):
         facts = one.model_dump(include={"tag", "url", "is_prerelease"})
@@ -204,7 +204,7 @@ def _digest(issue: Issue) -> str:
     return hashlib.sha256(issue.model_dump_json().encode()).hexdigest()[:12]
 
 
-_SENSES: dict[str, Callable[["Forge", Project, Watch], Iterator[News]]] = {
+_SENSES: dict[str, Callable[[Forge, Project, Watch], Iterator[News]]] = {
     news.IssueChanged.name: _issues,
     news.OutsidePull.name: _pulls,
     news.BaseRunFailed.name: _runs,

@@ -22,7 +22,7 @@ class Ended(Record):
     since: float
 
     @property
-    def ref(self) -> Ref["Ended"]:
+    def ref(self) -> Ref[Ended]:
         return _ENDED[f"{sortable(int(self.since))}#{self.attempt}"]
 
 

@@ -17,7 +17,7 @@ class Retention(Record):
     transcript_days: int = TRANSCRIPT_DAYS
 
     @property
-    def ref(self) -> Ref["Retention"]:
+    def ref(self) -> Ref[Retention]:
         return Retention.at("team")
 
 

@@ -24,7 +24,7 @@ class StoredCheckpoint(Record):
     checkpoint: Checkpoint
 
     @property
-    def ref(self) -> Ref["StoredCheckpoint"]:
+    def ref(self) -> Ref[StoredCheckpoint]:
         return _checkpoints(self.attempt)[sortable(self.checkpoint.number)]
 
 

@@ -25,7 +25,7 @@ class FileMarks(Record):
     """The newest last."""
 
     @property
-    def ref(self) -> Ref["FileMarks"]:
+    def ref(self) -> Ref[FileMarks]:
         return Partition(FileMarks, self.reader)[self.file]
 
 

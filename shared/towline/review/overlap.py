@@ -26,7 +26,7 @@ class StoredFootprint(Record):
     footprint: Footprint
 
     @property
-    def ref(self) -> Ref["StoredFootprint"]:
+    def ref(self) -> Ref[StoredFootprint]:
         return footprints_of(project_of(self.ticket))[self.attempt]
 
 

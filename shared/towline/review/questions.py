@@ -23,7 +23,7 @@ class Answers(Record):
     count: int = 0
 
     @property
-    def ref(self) -> Ref["Answers"]:
+    def ref(self) -> Ref[Answers]:
         return Answers.at(self.attempt)
 
 

@@ -1,7 +1,5 @@
 """Questions to the runner about an attempt. The last answer to each stays readable."""
 
-from typing import TypeVar
-
 from towline.attempts.addresses import attempt_of
 from towline.attempts.records import Attempt
 from towline.attempts.reports import reported_attempt
@@ -36,8 +34,6 @@ class TerminalReading(Reading):
     text: str
 
 
-ReadingT = TypeVar("ReadingT", bound=Reading)
-
 _NAMES: dict[type[Reading], str] = {ChangesReading: "changes", TerminalReading: "terminal"}
 
 
@@ -67,7 +63,9 @@ def last_terminal(reader: Reader, key: str) -> TerminalReading:
     return last_reading(reader, attempt, TerminalReading)
 
 
-def last_reading(reader: Reader, attempt: Attempt, reading_type: type[ReadingT]) -> ReadingT:
+def last_reading[ReadingT: Reading](
+    reader: Reader, attempt: Attempt, reading_type: type[ReadingT]
+) -> ReadingT:
     return reading_type.model_validate_json(last_reading_json(reader, attempt, reading_type))
 
 

@@ -56,7 +56,7 @@ class Review(Record):
         return [approval.by for approval in self.approvals if approval.version == version]
 
     @property
-    def ref(self) -> Ref["Review"]:
+    def ref(self) -> Ref[Review]:
         return Review.at(self.attempt)
 
 
@@ -72,7 +72,7 @@ class Reviewer(Record):
     reviewed: str | None = None
 
     @property
-    def ref(self) -> Ref["Reviewer"]:
+    def ref(self) -> Ref[Reviewer]:
         return Reviewer.at(f"{self.attempt}#{self.user}")
 
     @property
@@ -93,7 +93,7 @@ class LineComment(Record):
     text: str
 
     @property
-    def ref(self) -> Ref["LineComment"]:
+    def ref(self) -> Ref[LineComment]:
         return comments_of(self.round)[self.id]
 
 
@@ -114,7 +114,7 @@ class Submission(Record):
     delivered: bool = False
 
     @property
-    def ref(self) -> Ref["Submission"]:
+    def ref(self) -> Ref[Submission]:
         return submissions_of(self.attempt)[self.id]
 
 

@@ -33,7 +33,7 @@ class Cursor(Record):
     recorded: int = 0
 
     @property
-    def ref(self) -> Ref["Cursor"]:
+    def ref(self) -> Ref[Cursor]:
         return Cursor.at(self.id)
 
 
@@ -48,7 +48,7 @@ class SetAside(Record):
     report: Text
 
     @property
-    def ref(self) -> Ref["SetAside"]:
+    def ref(self) -> Ref[SetAside]:
         return SET_ASIDE[self.id]
 
 
@@ -101,7 +101,7 @@ def _record(tx: Transaction, runner: str, report: Report, recorders: Sequence[Re
         with correlated(report.correlation):
             for recorder in recorders:
                 recorder(tx, runner, report)
-    except (Busy, DiskFull):
+    except Busy, DiskFull:
         raise
     except TowlineError as error:
         raise _Refused(report.number, error.failure.message) from error

@@ -30,7 +30,7 @@ class Job(Record):
     """By a workflow's step, which is woken when it ends."""
 
     @property
-    def ref(self) -> Ref["Job"]:
+    def ref(self) -> Ref[Job]:
         return Job.at(self.id)
 
 

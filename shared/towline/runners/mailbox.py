@@ -41,7 +41,7 @@ class WaitingCommand(Record):
     command: Text
 
     @property
-    def ref(self) -> Ref["WaitingCommand"]:
+    def ref(self) -> Ref[WaitingCommand]:
         return _mailbox(self.runner)[self.place]
 
 

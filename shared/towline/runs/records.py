@@ -35,7 +35,7 @@ class Runs(Record):
     problem: str | None = None
 
     @property
-    def ref(self) -> Ref["Runs"]:
+    def ref(self) -> Ref[Runs]:
         return Runs.at(self.attempt)
 
 

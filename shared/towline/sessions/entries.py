@@ -43,10 +43,10 @@ class StoredEntry(Content, Record):
     """The entries just before it that share its row, oldest first."""
 
     @property
-    def ref(self) -> Ref["StoredEntry"]:
+    def ref(self) -> Ref[StoredEntry]:
         return rows_of(self.session)[sortable(self.number)]
 
-    def unpacked(self) -> list["StoredEntry"]:
+    def unpacked(self) -> list[StoredEntry]:
         """Each entry of the row by itself, oldest first."""
         alone = self.model_copy(update={"earlier": []})
         numbered = enumerate(self.earlier, start=self.number - len(self.earlier))

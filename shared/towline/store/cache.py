@@ -2,18 +2,16 @@
 
 import random
 import threading
-from typing import Generic, NamedTuple, TypeVar
-
-T = TypeVar("T")
+from typing import NamedTuple
 
 
-class _Entry(NamedTuple, Generic[T]):
+class _Entry[T](NamedTuple):
     edition: str
     value: T
     size: int
 
 
-class Cache(Generic[T]):
+class Cache[T]:
     """When it is full, any entry gives way.
 
     A search goes through them all in order, so dropping the oldest would drop each just before it

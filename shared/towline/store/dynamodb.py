@@ -5,7 +5,7 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from botocore.exceptions import ConnectionError as NoConnection
 from botocore.exceptions import HTTPClientError
@@ -54,9 +54,6 @@ _KEYS_PER_READ, _ROWS_PER_WRITE = 100, 25
 
 TableError = PynamoDBException
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 
 def _tries() -> Iterator[None]:
     """Backs off between them, and gives up well inside the gateway's time."""
@@ -69,7 +66,7 @@ def _tries() -> Iterator[None]:
     raise Busy("The table is being throttled, or is not answering. Try again.")
 
 
-def _outlasting_faults(call: Callable[P, T]) -> Callable[P, T]:
+def _outlasting_faults[**P, T](call: Callable[P, T]) -> Callable[P, T]:
     """For when the SDK's own quick retries have run out. The call must be safe to repeat."""
 
     @functools.wraps(call)
@@ -87,7 +84,9 @@ def _outlasting_faults(call: Callable[P, T]) -> Callable[P, T]:
     return patient
 
 
-def _in_batches(things: Sequence[T], size: int, send: Callable[[Sequence[T]], Sequence[T]]) -> None:
+def _in_batches[T](
+    things: Sequence[T], size: int, send: Callable[[Sequence[T]], Sequence[T]]
+) -> None:
     """`send` gives what DynamoDB has left unprocessed, which must be sent again after a pause."""
     for start in range(0, len(things), size):
         left = things[start : start + size]

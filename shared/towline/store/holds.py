@@ -16,7 +16,7 @@ class Hold(Record):
     since: float
 
     @property
-    def ref(self) -> Ref["Hold"]:
+    def ref(self) -> Ref[Hold]:
         return HOLD
 
 
@@ -32,7 +32,7 @@ class BlobHold(Record):
     """Another after each lapse."""
 
     @property
-    def ref(self) -> Ref["BlobHold"]:
+    def ref(self) -> Ref[BlobHold]:
         return BLOB_HOLD
 
 

@@ -27,7 +27,7 @@ class Format(Record):
     number: int
 
     @property
-    def ref(self) -> Ref["Format"]:
+    def ref(self) -> Ref[Format]:
         return Format.at("data")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from towline.errors import BlobMissing, BlobsInUse, NotFound
 from towline.store.blobs import PASSING, Blobs
@@ -10,13 +9,11 @@ from towline.store.holds import BLOB_HOLD, HOLD
 from towline.store.records import Partition, Record, Ref, Text
 from towline.store.table import Row, Table
 
-R = TypeVar("R", bound=Record)
-
 _ROWS_PER_READ = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Records(Generic[R]):
+class Records[R: Record]:
     items: list[R]
     next: str | None
 
@@ -49,11 +46,11 @@ class Reader:
     def now(self) -> float:
         return self._clock()
 
-    def committed(self) -> "Reader":
+    def committed(self) -> Reader:
         """One that sees no transaction's own changes, and everyone's records."""
         return Reader(self._table, self._blobs, self._clock, self.team, None)
 
-    def as_changed(self, committed: R) -> R:
+    def as_changed[R: Record](self, committed: R) -> R:
         """The record that a transaction has put in its place, if there is one."""
         return committed
 
@@ -61,22 +58,22 @@ class Reader:
         """An import brings records in any order, and may yet be undone, so cache none."""
         return (hold := self.get(HOLD)) is not None and hold.reason == "import"
 
-    def get(self, ref: Ref[R]) -> R | None:
+    def get[R: Record](self, ref: Ref[R]) -> R | None:
         row = self._table.get(ref.under(self.team))
         return self._load(ref.partition.type, row) if row else None
 
-    def require(self, ref: Ref[R], missing: str = "") -> R:
+    def require[R: Record](self, ref: Ref[R], missing: str = "") -> R:
         record = self.get(ref)
         if record is None:
             raise NotFound(missing or f"There is no such {ref.partition.type.kind}.")
         return record
 
-    def get_many(self, refs: Iterable[Ref[R]]) -> list[R]:
+    def get_many[R: Record](self, refs: Iterable[Ref[R]]) -> list[R]:
         types = {ref.under(self.team): ref.partition.type for ref in refs}
         rows = self._table.get_many(list(types))
         return [record for row in rows if (record := self._load(types[row.key], row))]
 
-    def page(
+    def page[R: Record](
         self,
         partition: Partition[R],
         *,
@@ -89,7 +86,7 @@ class Reader:
         loaded = [record for row in page.rows if (record := self._load(partition.type, row))]
         return Records(loaded, page.next)
 
-    def each(self, partition: Partition[R]) -> Iterator[R]:
+    def each[R: Record](self, partition: Partition[R]) -> Iterator[R]:
         """A whole partition. Only for those whose size has a limit."""
         after = None
         while True:
@@ -136,7 +133,7 @@ class Reader:
         lifetime = PASSING if name.startswith(PASSING) else ""
         return f"{lifetime}{self.team}/{name.removeprefix(PASSING)}"
 
-    def _load(self, record_type: type[R], row: Row) -> R | None:
+    def _load[R: Record](self, record_type: type[R], row: Row) -> R | None:
         record = record_type.model_validate_json(row.body)
         expired = record.expires_at is not None and record.expires_at <= self.now
         is_hidden = self.is_a_request and record.is_hidden_from(self.actor)

@@ -2,15 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import TypeVar
 
 from pydantic import BaseModel
 
 from towline.errors import Invalid
 from towline.store.records import DAY, Record, Ref, Text
 from towline.store.transaction import Transaction
-
-A = TypeVar("A", bound=BaseModel)
 
 
 class Receipt(Record):
@@ -21,11 +18,11 @@ class Receipt(Record):
     answer: Text
 
     @property
-    def ref(self) -> Ref["Receipt"]:
+    def ref(self) -> Ref[Receipt]:
         return Receipt.at(self.id)
 
 
-def once(
+def once[A: BaseModel](
     tx: Transaction,
     key: str,
     request: bytes,

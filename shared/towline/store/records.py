@@ -4,7 +4,7 @@ import base64
 import os
 import time
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Self
 
 from towline.protocol.base import Model
 from towline.store.table import Key, Row
@@ -13,17 +13,15 @@ DAY = 24 * 60 * 60
 DIRECTORY = "directory"
 """Stands where a team would, for the records that say which team something belongs to."""
 
-RecordT = TypeVar("RecordT", bound="Record", covariant=True)
-
 
 @dataclass(frozen=True, slots=True)
-class Partition(Generic[RecordT]):
+class Partition[RecordT: "Record"]:
     """A run of records of one type, in sort order. Its name is relative to a team."""
 
     type: type[RecordT]
     name: str
 
-    def __getitem__(self, sort: str) -> "Ref[RecordT]":
+    def __getitem__(self, sort: str) -> Ref[RecordT]:
         return Ref(self, sort)
 
     def under(self, team: str) -> str:
@@ -31,7 +29,7 @@ class Partition(Generic[RecordT]):
 
 
 @dataclass(frozen=True, slots=True)
-class Ref(Generic[RecordT]):
+class Ref[RecordT: "Record"]:
     partition: Partition[RecordT]
     sort: str
 
@@ -58,7 +56,7 @@ class Record(Model):
         return Partition(cls, name)["."]
 
     @property
-    def ref(self) -> "Ref[Record]":
+    def ref(self) -> Ref[Record]:
         raise TypeError(f"{type(self).__name__} must say where it is stored")
 
     def is_hidden_from(self, user: str | None) -> bool:

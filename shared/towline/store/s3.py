@@ -13,7 +13,7 @@ _AT_ONCE = 10
 
 
 class S3Blobs:
-    def __init__(self, bucket: str, client: Callable[[], "S3Client"]) -> None:
+    def __init__(self, bucket: str, client: Callable[[], S3Client]) -> None:
         self._bucket = bucket
         self._client = client
 

@@ -33,7 +33,7 @@ class Newest(Record):
     """Names the last time that stamps were filed away."""
 
     @property
-    def ref(self) -> Ref["Newest"]:
+    def ref(self) -> Ref[Newest]:
         return Partition(Newest, self.subject)[self.project]
 
 
@@ -46,7 +46,7 @@ class Filed(Record):
     stamps: dict[int, str] = {}
 
     @property
-    def ref(self) -> Ref["Filed"]:
+    def ref(self) -> Ref[Filed]:
         return Partition(Filed, f"{self.subject}#{self.project}")[sortable(self.number)]
 
 

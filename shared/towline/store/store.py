@@ -4,14 +4,11 @@ import itertools
 import random
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from towline.errors import Busy, TowlineError
 from towline.store.reader import Reader
 from towline.store.table import Conflict, Key, Row, Scanned
 from towline.store.transaction import Transaction
-
-T = TypeVar("T")
 
 _RETRY_FOR_SECONDS = 10
 _LONGEST_PAUSE_SECONDS = 0.25
@@ -25,7 +22,7 @@ class Store(Reader):
         tx.is_a_request = self.is_a_request
         return tx
 
-    def transact(self, work: Callable[[Transaction], T]) -> T:
+    def transact[T](self, work: Callable[[Transaction], T]) -> T:
         """Run `work` and commit what it changed. After a conflict, it runs again from the top."""
         deadline = time.monotonic() + _RETRY_FOR_SECONDS
         for tries in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.count()):
@@ -52,7 +49,7 @@ class Store(Reader):
         """For keys that a scan has given."""
         return self._table.get_many(keys)
 
-    def snapshot(self, read: Callable[[Transaction], T]) -> T:
+    def snapshot[T](self, read: Callable[[Transaction], T]) -> T:
         """Read several records as they stood at one moment."""
 
         def checked(tx: Transaction) -> T:

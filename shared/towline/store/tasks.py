@@ -87,7 +87,7 @@ class Task(Record):
         )
 
     @property
-    def ref(self) -> Ref["Task"]:
+    def ref(self) -> Ref[Task]:
         return Task.at(self.id)
 
     def due(self) -> float | None:

@@ -8,7 +8,7 @@ from typing import cast
 
 from towline.errors import WrongState
 from towline.store.blobs import PASSING, Blobs
-from towline.store.reader import R, Reader
+from towline.store.reader import Reader
 from towline.store.records import Record, Ref, Text, new_id
 from towline.store.table import Append, Delete, Key, Put, Row, Table, Write
 from towline.store.tasks import Event, News, Task
@@ -19,7 +19,7 @@ INLINE_TEXT_BYTES = 16 * 1024
 class Tracked(Record):
     """One that many use cases change, and of which something else must hear each time."""
 
-    def on_change(self, tx: "Transaction") -> None:
+    def on_change(self, tx: Transaction) -> None:
         raise TypeError(f"{type(self).__name__} must say what follows its change")
 
 
@@ -50,16 +50,16 @@ class Transaction(Reader):
         self._advanced: dict[int, Record] = {}
         self.is_redone_if_lost = False
 
-    def get(self, ref: Ref[R]) -> R | None:
+    def get[R: Record](self, ref: Ref[R]) -> R | None:
         key = ref.under(self.team)
         if key not in self._slots and super().get(ref) is None:
             self._slots.setdefault(key, _Slot())
             self._read.setdefault(key, None)
-        return cast("R | None", self._slots[key].record)
+        return cast(R | None, self._slots[key].record)
 
-    def as_changed(self, committed: R) -> R:
+    def as_changed[R: Record](self, committed: R) -> R:
         slot = self._slots.get(committed.ref.under(self.team))
-        return cast("R", slot.record) if slot and slot.changed and slot.record else committed
+        return cast(R, slot.record) if slot and slot.changed and slot.record else committed
 
     def put(self, record: Record) -> None:
         """Store the record as it stands at commit. Unless it was read, its key must be free."""
@@ -81,9 +81,9 @@ class Transaction(Reader):
         record.version = 1
         self._appended[record.ref.under(self.team)] = record
 
-    def appended(self, ref: Ref[R]) -> R | None:
+    def appended[R: Record](self, ref: Ref[R]) -> R | None:
         """By this transaction."""
-        return cast("R | None", self._appended.get(ref.under(self.team)))
+        return cast(R | None, self._appended.get(ref.under(self.team)))
 
     def take_back(self, appended: Record) -> None:
         del self._appended[appended.ref.under(self.team)]
@@ -180,11 +180,11 @@ class Transaction(Reader):
             event.at, event.by, event.via = at, self.actor, self.via
         self.put(Task.for_event(name, event, at, self.actor, depth))
 
-    def _load(self, record_type: type[R], row: Row) -> R | None:
+    def _load[R: Record](self, record_type: type[R], row: Row) -> R | None:
         if row.key not in self._slots:
             self._slots[row.key] = _Slot(row, super()._load(record_type, row))
             self._read[row.key] = row.version
-        return cast("R | None", self._slots[row.key].record)
+        return cast(R | None, self._slots[row.key].record)
 
 
 Conclusion = Callable[[Transaction], None]

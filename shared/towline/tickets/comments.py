@@ -36,7 +36,7 @@ class Comment(Record):
     is_from_outside: bool = False
 
     @property
-    def ref(self) -> Ref["Comment"]:
+    def ref(self) -> Ref[Comment]:
         return Partition(Comment, self.ticket)[self.id]
 
 

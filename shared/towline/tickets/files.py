@@ -37,7 +37,7 @@ class File(Attachment, Record):
     kind = FILE_KIND
 
     @property
-    def ref(self) -> Ref["File"]:
+    def ref(self) -> Ref[File]:
         return File.at(self.id)
 
 

@@ -30,7 +30,7 @@ class RunStamp(Record):
     stamp: str
 
     @property
-    def ref(self) -> Ref["RunStamp"]:
+    def ref(self) -> Ref[RunStamp]:
         return Partition(RunStamp, self.project)[sortable(self.run)]
 
 
@@ -52,17 +52,17 @@ class Index(NamedTuple):
     def digests(self) -> Iterator[Digest]:
         return self.runs.digests(self.chosen)
 
-    def among(self, runs: Iterable[int]) -> "Index":
+    def among(self, runs: Iterable[int]) -> Index:
         return Index(self.runs, sorted(set(runs).intersection(self.chosen)))
 
-    def after(self, cursor: str | None) -> "Index":
+    def after(self, cursor: str | None) -> Index:
         """Those that have a ticket whose `sortable` number is past it."""
         first = bisect_right(
             self.chosen, cursor or "", key=lambda run: sortable(self.runs.last_number(run))
         )
         return Index(self.runs, self.chosen[first:])
 
-    def that_may_have(self, sought: Sought) -> "Index":
+    def that_may_have(self, sought: Sought) -> Index:
         return self.among(_GISTS.possible(self.runs, sought)) if self.chosen else self
 
 

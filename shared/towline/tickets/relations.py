@@ -30,7 +30,7 @@ class Ordering(Record):
     kind = "ticket_ordering"
 
     @property
-    def ref(self) -> Ref["Ordering"]:
+    def ref(self) -> Ref[Ordering]:
         return Ordering.at("all")
 
 

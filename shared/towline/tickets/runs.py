@@ -6,6 +6,7 @@ new ticket writes nothing here, any other change writes one small row, and no an
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import batched
 
 from towline.store.cache import Cache
 from towline.store.reader import Reader
@@ -44,8 +45,7 @@ class Runs:
         return f"{self._stamps.get(run)} {self._size(run)} {FORMAT}"
 
     def digests(self, runs: Sequence[int]) -> Iterator[Digest]:
-        for start in range(0, len(runs), _READ_AT_ONCE):
-            some = runs[start : start + _READ_AT_ONCE]
+        for some in batched(runs, _READ_AT_ONCE):
             known = {run: _cache.get(self._cached_as(run), self.edition(run)) for run in some}
             unknown = [run for run in some if known[run] is None and self.is_full(run)]
             blobs = self.reader.read_blobs(map(self._name, unknown)) if unknown else ()

@@ -23,7 +23,7 @@ class Moment(Record):
     happened_at: float
 
     @property
-    def ref(self) -> Ref["Moment"]:
+    def ref(self) -> Ref[Moment]:
         return Partition(Moment, self.ticket)[self.id]
 
 

@@ -26,7 +26,7 @@ class Spent(Record):
     counts: dict[Deed, int] = {}
 
     @property
-    def ref(self) -> Ref["Spent"]:
+    def ref(self) -> Ref[Spent]:
         return Spent.at(self.attempt)
 
 

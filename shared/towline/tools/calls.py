@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from towline.accounts.credentials import Caller
 from towline.accounts.users import Role, find_user
@@ -20,8 +20,6 @@ from towline.store.store import Store
 from towline.store.transaction import Transaction
 from towline.tickets.records import Ticket, find_ticket
 from towline.views import View
-
-A = TypeVar("A", bound=View)
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class ToolCall:
     def is_confined(self) -> bool:
         return self.own_attempt is not None and not self.is_pm
 
-    def change(self, answer_type: type[A], use_case: Callable[[Transaction], A]) -> A:
+    def change[A: View](self, answer_type: type[A], use_case: Callable[[Transaction], A]) -> A:
         """Run a use case, or give its first answer again if this request is a repeat."""
         if (key := self.idempotency_key) is None:
             return self.store.transact(use_case)

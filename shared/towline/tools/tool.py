@@ -3,13 +3,11 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 from towline.protocol.base import ImageType
 from towline.tools.calls import ToolCall
 from towline.views import Input, View
-
-InputT = TypeVar("InputT", bound=Input)
 
 Oversight = Literal["asked", "shown", "quiet"]
 """Whether a PM's call waits for consent, only gets a card, or needs neither."""
@@ -54,7 +52,7 @@ class Tool:
         return self.for_every_persona or self.name in call.persona.profile.tools
 
 
-def tool(
+def tool[InputT: Input](
     *,
     read_only: bool = False,
     sessions_only: bool = False,

@@ -28,7 +28,7 @@ class TrustQuestion(Record):
     item: str
 
     @property
-    def ref(self) -> Ref["TrustQuestion"]:
+    def ref(self) -> Ref[TrustQuestion]:
         return TrustQuestion.at(self.id)
 
 

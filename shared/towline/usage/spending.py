@@ -34,7 +34,7 @@ class TicketSpending(Record):
     """The day on which a person let it go on past the day's budget."""
 
     @property
-    def ref(self) -> Ref["TicketSpending"]:
+    def ref(self) -> Ref[TicketSpending]:
         return TicketSpending.at(self.ticket)
 
 
@@ -48,7 +48,7 @@ class DaySpending(Record):
     """Of the tickets that spent on this day, with all that they had spent by its end."""
 
     @property
-    def ref(self) -> Ref["DaySpending"]:
+    def ref(self) -> Ref[DaySpending]:
         return days_of(self.project)[self.day.isoformat()]
 
     @property

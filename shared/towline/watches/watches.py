@@ -44,7 +44,7 @@ class Watch(Record):
         return f"{self.user}#{self.by_pm:d}#{self.target}"
 
     @property
-    def ref(self) -> Ref["Watch"]:
+    def ref(self) -> Ref[Watch]:
         return watches_in(self.project)[self.name]
 
 
@@ -58,7 +58,7 @@ class Watching(Record):
     project: str
 
     @property
-    def ref(self) -> Ref["Watching"]:
+    def ref(self) -> Ref[Watching]:
         return Partition(Watching, self.user)[self.name]
 
 

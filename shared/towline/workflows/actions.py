@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, InstanceOf, WithJsonSchema
 
@@ -20,8 +20,6 @@ from towline.runners.records import RUNNERS, Runner
 from towline.workflows.expressions import as_text
 from towline.workflows.outcomes import Outcome
 from towline.workflows.steps import Step, Wait
-
-M = TypeVar("M", bound=Model)
 
 
 def _spliced(value: object) -> Spliced:
@@ -86,7 +84,7 @@ def hand_over(step: Step, runner: str, deed: Deed, doing: str, attempt: str | No
     return Wait(wait.detail, [*wait.topics, runner])
 
 
-def result_of(step: Step, result: type[M]) -> M | Wait:
+def result_of[M: Model](step: Step, result: type[M]) -> M | Wait:
     """For each call after the work was handed over."""
     tx, job = step.tx, step.tx.require(Job.at(step.memo["job"]))
     wait, outcome = step.job_under_way(), tx.get(Outcome.at(job.id))

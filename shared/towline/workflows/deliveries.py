@@ -34,7 +34,7 @@ class Hook(Record):
     """In the minute of the last one."""
 
     @property
-    def ref(self) -> Ref["Hook"]:
+    def ref(self) -> Ref[Hook]:
         return Hook.at(self.id)
 
 
@@ -44,7 +44,7 @@ class Taken(Record):
     digest: str
 
     @property
-    def ref(self) -> Ref["Taken"]:
+    def ref(self) -> Ref[Taken]:
         return Taken.at(self.digest)
 
 

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator
-from typing import TypeVar
 
 from towline.store.reader import Reader
 from towline.store.records import Partition, Record, Ref
@@ -20,7 +19,7 @@ class TicketsEvent(Record):
     name: str | None = None
 
     @property
-    def ref(self) -> Ref["TicketsEvent"]:
+    def ref(self) -> Ref[TicketsEvent]:
         return Partition(TicketsEvent, self.ticket)[self.event]
 
 
@@ -33,11 +32,8 @@ class ListedEvent(Record):
     event: str
 
     @property
-    def ref(self) -> Ref["ListedEvent"]:
+    def ref(self) -> Ref[ListedEvent]:
         return _list_of(self.project, self.name)[self.event]
-
-
-_Listed = TypeVar("_Listed", TicketsEvent, ListedEvent)
 
 
 def list_event(tx: Transaction, news: News, until: float | None) -> None:
@@ -68,9 +64,9 @@ def _list_of(project: str, name: str) -> Partition[ListedEvent]:
     return Partition(ListedEvent, f"{project}#{name}")
 
 
-def _newest_first(
-    reader: Reader, listed: Partition[_Listed], after: str | None, at_once: int
-) -> Iterator[_Listed]:
+def _newest_first[Listed: (TicketsEvent, ListedEvent)](
+    reader: Reader, listed: Partition[Listed], after: str | None, at_once: int
+) -> Iterator[Listed]:
     while True:
         page = reader.page(listed, limit=at_once, after=after, descending=True)
         yield from page.items

@@ -76,7 +76,7 @@ class LoggedEvent(Personal):
     """What a workflow reads as `trigger`."""
 
     @property
-    def ref(self) -> Ref["LoggedEvent"]:
+    def ref(self) -> Ref[LoggedEvent]:
         return LOG[self.id]
 
 

@@ -19,7 +19,7 @@ class Told(Record):
     item: str
 
     @property
-    def ref(self) -> Ref["Told"]:
+    def ref(self) -> Ref[Told]:
         return Told.at(self.about)
 
 

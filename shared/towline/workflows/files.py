@@ -51,7 +51,7 @@ class Verdicts(Record):
     judged: dict[str, Judged] = {}
 
     @property
-    def ref(self) -> Ref["Verdicts"]:
+    def ref(self) -> Ref[Verdicts]:
         return Verdicts.at(self.checkout)
 
 

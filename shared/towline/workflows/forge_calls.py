@@ -39,7 +39,7 @@ class SetIssues(Model):
     issues: list[tuple[str, int]]
     state: Literal["open", "done", "wont_do"]
 
-    def make(self, forge: "Forge") -> str:
+    def make(self, forge: Forge) -> str:
         for forge.repository, number in self.issues:
             forge.set_issue_state(number, self.state)
         return ""
@@ -51,7 +51,7 @@ class Comment(Model):
     number: int
     text: str
 
-    def make(self, forge: "Forge") -> str:
+    def make(self, forge: Forge) -> str:
         from towline.pulls.visit import OWN_MARK
 
         # GitLab obeys a line that begins with a slash, such as /merge, in the poster's name.
@@ -67,7 +67,7 @@ class ReadPatch(Model):
     type: Literal["read_patch"] = "read_patch"
     number: int
 
-    def make(self, forge: "Forge") -> str:
+    def make(self, forge: Forge) -> str:
         patch = forge.patch(self.number).replace("\0", "")
         rest = "\n[The rest is left out, and has not been read.]" * (len(patch) > _PATCH_CHARACTERS)
         return patch[:_PATCH_CHARACTERS] + rest
@@ -79,7 +79,7 @@ class BumpHomebrew(Model):
     path: str
     version: str
 
-    def make(self, forge: "Forge") -> str:
+    def make(self, forge: Forge) -> str:
         from towline.repositories.homebrew import bump
 
         forge.repository = self.tap

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     Field,
@@ -56,11 +56,8 @@ class Nothing(View):
     pass
 
 
-C = TypeVar("C", bound=Config)
-
-
 @dataclass(frozen=True)
-class Kind(Generic[C]):
+class Kind[C: Config]:
     """Unless it has `help`, its module's docstring says what it does."""
 
     title: str

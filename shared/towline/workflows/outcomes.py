@@ -22,7 +22,7 @@ class Outcome(Record):
     result: Text | None = None
 
     @property
-    def ref(self) -> Ref["Outcome"]:
+    def ref(self) -> Ref[Outcome]:
         return Outcome.at(self.job)
 
 

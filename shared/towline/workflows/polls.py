@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from functools import partial
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from towline.errors import Busy, TowlineError
@@ -43,7 +43,7 @@ class Polled(Record):
     item: str | None = None
 
     @property
-    def ref(self) -> Ref["Polled"]:
+    def ref(self) -> Ref[Polled]:
         return Polled.at(self.trigger)
 
     def room(self, now: float, per_day: int) -> int:
@@ -57,7 +57,7 @@ class Seen(Record):
     digest: str
 
     @property
-    def ref(self) -> Ref["Seen"]:
+    def ref(self) -> Ref[Seen]:
         return Partition(Seen, self.trigger)[self.digest]
 
 
@@ -90,7 +90,7 @@ def poll(services: Services, team: Store, due: TriggerDue) -> Conclusion:
             _start_new(team, due, workflow, settings.per_day, getattr(live, method)(settings, look))
     except Busy:
         raise
-    except (Away, LoginRefused):  # The connection's health tells of these.
+    except Away, LoginRefused:  # The connection's health tells of these.
         return lambda tx: poll_at(tx, due, again)
     except TowlineError as error:
         return partial(_conclude, due, again, str(error), {})
@@ -102,13 +102,13 @@ def _start_new(
     team: Store, due: TriggerDue, workflow: Workflow, per_day: int, found: Iterable[Found]
 ) -> None:
     """Each run starts together with its mark, so a look that is cut short loses nothing."""
-    marks, rest = Partition(Seen, due.timer), iter(found)
-    while some := {_digest(one.id): one for one in islice(rest, _READ_AT_ONCE)}:
+    marks = Partition(Seen, due.timer)
+    for read in batched(found, _READ_AT_ONCE):
+        some = {_digest(one.id): one for one in read}
         known = {mark.digest for mark in team.get_many(marks[digest] for digest in some)}
         new = [one for digest, one in some.items() if digest not in known]
-        for at in range(0, len(new), _STARTED_AT_ONCE):
-            start = partial(_start, due, workflow, per_day, new[at : at + _STARTED_AT_ONCE])
-            if not team.transact(start):
+        for together in batched(new, _STARTED_AT_ONCE):
+            if not team.transact(partial(_start, due, workflow, per_day, together)):
                 raise _DayIsFull(
                     f"It has started its {per_day} runs for the day. The rest wait for tomorrow, "
                     "or for a higher `per_day`."
@@ -116,7 +116,7 @@ def _start_new(
 
 
 def _start(
-    due: TriggerDue, workflow: Workflow, per_day: int, found: list[Found], tx: Transaction
+    due: TriggerDue, workflow: Workflow, per_day: int, found: Iterable[Found], tx: Transaction
 ) -> bool:
     """Whether there was room for all."""
     polled = tx.get(Polled.at(due.timer)) or Polled(trigger=due.timer)

@@ -28,7 +28,7 @@ class Problem(View):
     message: str
 
     @classmethod
-    def of_error(cls, path: Path, error: ErrorDetails) -> "Problem":
+    def of_error(cls, path: Path, error: ErrorDetails) -> Problem:
         pattern = str(error.get("ctx", {}).get("pattern"))
         message = next((says for start, says in _PATTERNS.items() if start in pattern), None)
         said = fault_in(error)

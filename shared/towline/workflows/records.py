@@ -43,7 +43,7 @@ class Workflow(Personal):
         return f"{self.project}.{self.name}" if self.project else self.name
 
     @property
-    def ref(self) -> Ref["Workflow"]:
+    def ref(self) -> Ref[Workflow]:
         return workflows_of(self.project)[self.name]
 
 
@@ -56,7 +56,7 @@ class Namesake(Record):
     project: str
 
     @property
-    def ref(self) -> Ref["Namesake"]:
+    def ref(self) -> Ref[Namesake]:
         return namesakes_of(self.name)[self.project]
 
 
@@ -72,7 +72,7 @@ class Revision(Record):
     saved_at: float
 
     @property
-    def ref(self) -> Ref["Revision"]:
+    def ref(self) -> Ref[Revision]:
         return history_of(self.workflow)[sortable(self.revision)]
 
 
@@ -83,7 +83,7 @@ class Graph(Record):
     document: str
 
     @property
-    def ref(self) -> Ref["Graph"]:
+    def ref(self) -> Ref[Graph]:
         return Graph.at(self.digest)
 
 

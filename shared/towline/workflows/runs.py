@@ -71,7 +71,7 @@ class Run(Personal):
     """While it has a watch, the `standing` that was last told."""
 
     @property
-    def ref(self) -> Ref["Run"]:
+    def ref(self) -> Ref[Run]:
         return Run.at(self.id)
 
     @property
@@ -135,7 +135,7 @@ class StepRecord(Record):
     item: str | None = None
 
     @property
-    def ref(self) -> Ref["StepRecord"]:
+    def ref(self) -> Ref[StepRecord]:
         return steps_of(self.run)[sortable(self.number)]
 
 
@@ -147,7 +147,7 @@ class Waiter(Record):
     step: int
 
     @property
-    def ref(self) -> Ref["Waiter"]:
+    def ref(self) -> Ref[Waiter]:
         return waiters_on(self.topic)[f"{self.run}#{self.step}"]
 
 
@@ -160,7 +160,7 @@ class Listed(Record):
     run: str
 
     @property
-    def ref(self) -> Ref["Listed"]:
+    def ref(self) -> Ref[Listed]:
         return Partition(Listed, self.under)[self.run]
 
 

@@ -29,7 +29,7 @@ class Kept(Record):
     from_outside: bool
 
     @property
-    def ref(self) -> Ref["Kept"]:
+    def ref(self) -> Ref[Kept]:
         return kept_by(self.workflow)[self.name]
 
 

@@ -47,7 +47,7 @@ def data_in(text: str) -> JsonValue:
         data: JsonValue = from_json(_plain(text), allow_inf_nan=False)
         check_nesting(data, _MAX_DATA_NESTING)
         json.dumps(data, allow_nan=False)  # 1e999 is read as infinity.
-    except (ValueError, Faulty):
+    except ValueError, Faulty:
         return None
     return data
 

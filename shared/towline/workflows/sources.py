@@ -43,7 +43,7 @@ class Vouch(Record):
     by: str
 
     @property
-    def ref(self) -> Ref["Vouch"]:
+    def ref(self) -> Ref[Vouch]:
         return Vouch.at(self.id)
 
 

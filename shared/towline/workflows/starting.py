@@ -49,7 +49,7 @@ class Counted(Record):
     count: int = 0
 
     @property
-    def ref(self) -> Ref["Counted"]:
+    def ref(self) -> Ref[Counted]:
         return Counted.at(self.workflow)
 
 

@@ -14,7 +14,7 @@ class Pulse(Record):
     run: str
 
     @property
-    def ref(self) -> Ref["Pulse"]:
+    def ref(self) -> Ref[Pulse]:
         return Pulse.at(self.run)
 
 

@@ -25,7 +25,7 @@ class Grid(Record):
     focus: str | None = None
 
     @property
-    def ref(self) -> Ref["Grid"]:
+    def ref(self) -> Ref[Grid]:
         return Grid.at(self.user)
 
 

@@ -63,7 +63,7 @@ class KeptLayout(Record):
     layout: Layout
 
     @property
-    def ref(self) -> Ref["KeptLayout"]:
+    def ref(self) -> Ref[KeptLayout]:
         return _layouts(self.user)[self.attempt]
 
 

@@ -39,7 +39,7 @@ class Measurement(Record):
     size: Size
 
     @property
-    def ref(self) -> Ref["Measurement"]:
+    def ref(self) -> Ref[Measurement]:
         return Measurement.at(self.attempt)
 
 

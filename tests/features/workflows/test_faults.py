@@ -93,7 +93,7 @@ def in_order(team):
         for key in tasks:
             try:
                 tick.on_timer(team.plane.services, key)
-            except (Killed, OSError):
+            except Killed, OSError:
                 return
 
     return deliver

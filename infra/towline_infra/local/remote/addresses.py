@@ -21,7 +21,7 @@ class Address(NamedTuple):
 def read_addresses(home: Home) -> list[Address]:
     try:
         return [Address(**one) for one in json.loads((home.server / "remote.json").read_bytes())]
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return []
 
 

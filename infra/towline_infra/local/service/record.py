@@ -30,7 +30,7 @@ class Service(NamedTuple):
 def installed(home: Home) -> Service | None:
     try:
         return Service(**json.loads(_path(home).read_bytes()))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 

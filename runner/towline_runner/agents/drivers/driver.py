@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -18,7 +18,6 @@ from towline_runner.agents.events import AgentEvent, Events, Said, Write
 from towline_runner.agents.record import Message, Plan, Wiring
 from towline_runner.keeper.frames import parse_frame
 
-T = TypeVar("T")
 Frame = dict[str, Any]
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError)
@@ -61,7 +60,7 @@ class Driver(BaseModel, ABC):
     @abstractmethod
     def answer(self, request: str, answer: Answer) -> Events: ...
 
-    def _take_in(
+    def _take_in[T](
         self, told: Sequence[T], read: Callable[[T], Events], as_text: Callable[[T], str]
     ) -> list[AgentEvent]:
         """What is not understood, or would leave fields that cannot be saved, is kept raw."""

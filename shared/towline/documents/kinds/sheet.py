@@ -47,7 +47,7 @@ class Sheet:
     def locate(self, content: bytes, anchor: Anchor) -> Place | None:
         try:
             tab, area = Book.open(content).find(anchor.cells)
-        except (Invalid, NotFound):
+        except Invalid, NotFound:
             return None
         return Place(start=tab.id, cells=area.name)
 

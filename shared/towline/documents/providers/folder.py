@@ -58,7 +58,7 @@ class FolderFile(Record):
     problem: str = ""
 
     @property
-    def ref(self) -> Ref["FolderFile"]:
+    def ref(self) -> Ref[FolderFile]:
         return file_ref(self.folder, self.name)
 
 

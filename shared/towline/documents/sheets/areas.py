@@ -87,14 +87,14 @@ class CellRange(Model):
     def cells(self) -> Iterator[tuple[int, int]]:
         return ((row, column) for row in self.rows for column in self.columns)
 
-    def within(self, other: "CellRange") -> "CellRange | None":
+    def within(self, other: CellRange) -> CellRange | None:
         top, left = max(self.top, other.top), max(self.left, other.left)
         bottom, right = min(self.bottom, other.bottom), min(self.right, other.right)
         if self.tab != other.tab or top > bottom or left > right:
             return None
         return CellRange(tab=self.tab, top=top, left=left, bottom=bottom, right=right)
 
-    def after(self, shifts: Iterable[Shift]) -> "CellRange | None":
+    def after(self, shifts: Iterable[Shift]) -> CellRange | None:
         """None if all of it is deleted."""
         rows: tuple[int, int] | None = (self.top, self.bottom)
         columns: tuple[int, int] | None = (self.left, self.right)

@@ -35,7 +35,7 @@ class Tab(NamedTuple):
 
 
 class Book:
-    def __init__(self, model: "UserModel", kept: bytes | None = None) -> None:
+    def __init__(self, model: UserModel, kept: bytes | None = None) -> None:
         model.pause_evaluation()
         self._model = model
         self._kept = kept
@@ -74,7 +74,7 @@ class Book:
     # Reading
 
     @property
-    def reader(self) -> "Model":
+    def reader(self) -> Model:
         """Computed. Only this of IronCalc's two interfaces gives values."""
         self._compute()
         return self._as_entered()
@@ -133,7 +133,7 @@ class Book:
     # Changing
 
     @property
-    def writer(self) -> "UserModel":
+    def writer(self) -> UserModel:
         self._reader, self._is_computed = None, False
         return self._model
 
@@ -192,7 +192,7 @@ class Book:
             raise Invalid(f"{formula[:200]} is a formula only as far as {kept[:200]}. {advice}")
 
     @cached_property
-    def _scratch(self) -> "UserModel":
+    def _scratch(self) -> UserModel:
         return self.blank().writer
 
     def _compute(self) -> None:
@@ -200,7 +200,7 @@ class Book:
             computed(self._model.evaluate)
             self._reader, self._is_computed = None, True
 
-    def _as_entered(self) -> "Model":
+    def _as_entered(self) -> Model:
         from ironcalc import load_from_bytes
 
         if self._reader is None:

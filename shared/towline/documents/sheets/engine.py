@@ -8,11 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 from towline.errors import Invalid, TooLarge, TowlineError
-
-T = TypeVar("T")
 
 MAX_SECONDS = 10
 MAX_BYTES = 1024**3
@@ -23,7 +21,7 @@ _STACK_BYTES = 3 * 1024**3
 _sizing_a_stack = threading.Lock()
 
 
-def in_engine(work: Callable[[], T]) -> T:
+def in_engine[T](work: Callable[[], T]) -> T:
     """IronCalc recurses along chains of formulas, so it gets a thread with room for the longest."""
     # The system refuses to reserve more than it has.
     most = os.sysconf("SC_PHYS_PAGES") // 1024 * 768 * os.sysconf("SC_PAGE_SIZE")
@@ -43,7 +41,7 @@ def in_engine(work: Callable[[], T]) -> T:
     raise error
 
 
-def computed(work: Callable[[], T]) -> T:
+def computed[T](work: Callable[[], T]) -> T:
     """For work that computes formulas. A capped copy of this process tries it first."""
 
     def try_then_do() -> T:

@@ -25,5 +25,5 @@ class Charts(Record):
     made: int = 0
 
     @property
-    def ref(self) -> Ref["Charts"]:
+    def ref(self) -> Ref[Charts]:
         return Charts.at(self.document)

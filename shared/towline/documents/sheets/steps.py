@@ -48,7 +48,7 @@ class SheetStep(Record):
     """Its changes, made on the revision before, give this one."""
 
     @property
-    def ref(self) -> Ref["SheetStep"]:
+    def ref(self) -> Ref[SheetStep]:
         return Partition(SheetStep, self.document)[sortable(self.revision)]
 
 

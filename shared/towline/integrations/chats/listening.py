@@ -44,7 +44,7 @@ def listen(services: Services, team: Store, due: ChatDue) -> Conclusion:
             problem = ""
     except Busy:
         raise
-    except (Away, LoginRefused, _Overtaken):  # The connection's health tells of the first two.
+    except Away, LoginRefused, _Overtaken:  # The connection's health tells of the first two.
         pass
     except TowlineError as error:
         problem = str(error)
@@ -59,7 +59,7 @@ def _converse(chat: Chat[Any], line: Line) -> None:
     for said in theirs[:_ROUNDS]:
         try:
             _change(chat, line, partial(_take, chat, said, None))
-        except (Busy, _Overtaken):
+        except Busy, _Overtaken:
             raise
         except TowlineError as error:
             _change(chat, line, partial(_take, chat, said, str(error)))

@@ -36,7 +36,7 @@ class Line(Record):
     item: str | None = None
 
     @property
-    def ref(self) -> Ref["Line"]:
+    def ref(self) -> Ref[Line]:
         return lines_of(self.integration)[self.user]
 
     @property
@@ -52,7 +52,7 @@ class Asked(Record):
     item: str
 
     @property
-    def ref(self) -> Ref["Asked"]:
+    def ref(self) -> Ref[Asked]:
         return asked_in(self.room)[self.message]
 
 

@@ -13,7 +13,7 @@ class Linked(Record):
     ticket: str
 
     @property
-    def ref(self) -> Ref["Linked"]:
+    def ref(self) -> Ref[Linked]:
         return linked_in(self.tracker, project_of(self.ticket))[self.ticket]
 
 

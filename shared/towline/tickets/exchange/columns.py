@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Literal, TypeVar
+from typing import Literal
 
 from towline.protocol.letters import fold
 from towline.tickets.records import Priority, Stage
-
-T = TypeVar("T")
 
 Field = Literal[
     "id",
@@ -38,7 +36,7 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", fold(name.replace("#", "number")))
 
 
-def _by_name(names: Mapping[T, str]) -> dict[str, T]:
+def _by_name[T](names: Mapping[T, str]) -> dict[str, T]:
     return {plain(name): meaning for meaning, some in names.items() for name in some.split(",")}
 
 

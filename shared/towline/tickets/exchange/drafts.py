@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 from towline.accounts.users import User
 from towline.errors import TooLarge
@@ -18,8 +17,6 @@ from towline.tickets.exchange.sheets import Row, Sheet
 from towline.tickets.exchange.steps import Make, Tie
 from towline.tickets.records import Stage
 from towline.views import MAX_PROSE_CHARACTERS
-
-T = TypeVar("T")
 
 _MAX_TITLE_CHARACTERS = 1000
 _NAMED_ROWS = 3
@@ -141,7 +138,7 @@ class Drafter:
         resolutions = (columns.STAGES.get(plain(one)) for one in cells["resolution"])
         return "wont_do" if stage == "done" and "wont_do" in resolutions else stage or "todo"
 
-    def _meaning(
+    def _meaning[T](
         self, row: Row, cells: list[str], known: Mapping[str, T], what: str, default: str
     ) -> T | None:
         meaning = next(filter(None, (known.get(plain(cell)) for cell in cells)), None)

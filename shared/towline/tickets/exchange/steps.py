@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from itertools import batched
 from typing import Literal
 
 from pydantic import TypeAdapter
@@ -86,7 +87,7 @@ class Origin(Record):
     made_by: str
 
     @property
-    def ref(self) -> Ref["Origin"]:
+    def ref(self) -> Ref[Origin]:
         return origins_of(self.project)[self.origin]
 
 
@@ -110,7 +111,7 @@ class Import(Record):
     began_at: float
 
     @property
-    def ref(self) -> Ref["Import"]:
+    def ref(self) -> Ref[Import]:
         return Import.at(self.id)
 
 
@@ -136,11 +137,7 @@ class ImportDue(Event):
 
 def store_steps(reader: Reader, steps: list[Step]) -> str:
     """Returns the plan's name."""
-    starts = range(0, len(steps), _STEPS_IN_A_BLOB)
-    blobs = [
-        json.dumps([vars(step) for step in steps[at : at + _STEPS_IN_A_BLOB]]).encode()
-        for at in starts
-    ]
+    blobs = [json.dumps(some).encode() for some in batched(map(vars, steps), _STEPS_IN_A_BLOB)]
     plan = hashlib.sha256(b"".join(blobs)).hexdigest()
     for number, blob in enumerate(blobs):
         reader.write_blob(f"{PASSING}import-{plan}-{number}", blob)

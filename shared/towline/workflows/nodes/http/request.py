@@ -42,7 +42,7 @@ class Settings(Config):
     runner: RunnerName = ""
 
     @model_validator(mode="after")
-    def _can_be_sent(self) -> "Settings":
+    def _can_be_sent(self) -> Settings:
         if self.data is not None and self.body is not None:
             raise ValueError("may have `data` or `body`, but not both")
         if self.time_limit > MAX_SECONDS:

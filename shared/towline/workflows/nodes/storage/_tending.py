@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from typing import TypeVar
 
 from towline.protocol.storage import StorageDeed, StorageTended
 from towline.views import View
@@ -19,10 +18,9 @@ class Tended(View):
     bytes: int
 
 
-S = TypeVar("S", bound=OnRunner)
-
-
-def tending(doing: str, deed_of: Callable[[S], StorageDeed]) -> Callable[[Step, S], Exit | Wait]:
+def tending[S: OnRunner](
+    doing: str, deed_of: Callable[[S], StorageDeed]
+) -> Callable[[Step, S], Exit | Wait]:
     def run(step: Step, settings: S) -> Exit | Wait:
         if step.memo:
             result = actions.result_of(step, StorageTended)

@@ -22,7 +22,7 @@ class Warned(Record):
     item: str = "none"
 
     @property
-    def ref(self) -> Ref["Warned"]:
+    def ref(self) -> Ref[Warned]:
         return Warned.at(self.runner)
 
 
