@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from towline_runner.errors import Refusal
+from towline_runner.paths import exists, is_file
 
 
 class Login(NamedTuple):
@@ -28,14 +29,14 @@ class Home:
     def find(cls) -> Self:
         """For the server that was last started or logged in to."""
         if named := os.environ.get("TOWLINE_HOME"):
-            if (root := expand(named).resolve()).is_file():
+            if is_file(root := expand(named).resolve()):
                 raise Refusal("invalid", f"TOWLINE_HOME must name a folder, and {root} is a file.")
         else:
             from platformdirs import user_data_path
 
             root = user_data_path("towline").resolve()
         current = root / "current"
-        return cls(root, current.read_text().strip() if current.exists() else "")
+        return cls(root, current.read_text().strip() if exists(current) else "")
 
     def for_server(self, url: str | None) -> Self:
         name = re.sub(r"[^a-z0-9.-]+", "-", url.partition("://")[2]) if url else ""

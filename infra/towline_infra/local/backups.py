@@ -18,6 +18,7 @@ from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.ledger import databases
 from towline_runner.machine.files import locked
+from towline_runner.paths import exists
 
 HOUR, DAY = 3600, 24 * 3600
 PUT_ASIDE = "put-aside"
@@ -90,7 +91,7 @@ def keep(
     """The blobs come after the database, since each is written before the record that names it."""
     (whole := scratch / "backup").mkdir(mode=0o700)
     for file in (*database, home.server / "key"):
-        if file.exists():
+        if exists(file):
             _compress(file, whole / f"{file.name}.gz")
     for blobs in (home.server / "blobs", scratch / _EARLIER_BLOBS):
         link_blobs(blobs, whole / "blobs")

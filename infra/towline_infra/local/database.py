@@ -12,11 +12,12 @@ from towline_infra.local import backups
 from towline_runner.errors import Refusal
 from towline_runner.home import Home
 from towline_runner.ledger import databases
+from towline_runner.paths import exists
 
 
 def check_database(home: Home, *, thorough: bool = False) -> None:
     """It changes no byte. The key is made after the database, and so tells of a lost one."""
-    was_made = any((home.server / name).exists() for name in ("key", "blobs", "backups"))
+    was_made = any(exists(home.server / name) for name in ("key", "blobs", "backups"))
     if damage := damage_in(home.database, was_made=was_made, thorough=thorough):
         raise Refusal("database_damaged", way_back(home, damage))
 
@@ -48,7 +49,7 @@ def check_blobs(home: Home) -> None:
             for row in rows_naming_blobs(db)
             for name in blobs_needed(row.kind, row.body.encode())
         }
-    if missing := sorted(path for path in needed if not path.exists()):
+    if missing := sorted(path for path in needed if not exists(path)):
         raise Refusal(
             "blob_missing",
             f"Long texts, documents or attachments are missing: {len(missing):,}, such as "

@@ -33,6 +33,7 @@ from towline_runner.errors import Refusal
 from towline_runner.home import Home, read_login
 from towline_runner.ledger import databases
 from towline_runner.ledger.ledger import Ledger
+from towline_runner.paths import exists
 
 _IN_DOUBT = Failure(
     code="restored",
@@ -92,7 +93,7 @@ def _replacing(home: Home) -> Iterator[Path]:
         with suppress(FileNotFoundError):
             (home.server / "blobs").rename(scratch / "old-blobs")
         for name in ("blobs", "key", home.database.name):
-            if (new / name).exists():
+            if exists(new / name):
                 (new / name).chmod(0o700 if name == "blobs" else 0o600)
                 backups.sync(new / name)
                 (new / name).rename(home.server / name)
@@ -125,7 +126,7 @@ def _take_rights(present: User, tx: Transaction, *, spare_owners: bool) -> None:
 
 def _reconcile_runner(home: Home, restored: Store) -> None:
     login = read_login(home.runner_login)
-    if not (login and login.runner and home.ledger.exists()):
+    if not (login and login.runner and exists(home.ledger)):
         return
     # A damaged ledger is reported when the runner starts.
     with suppress(Refusal), closing(Ledger(home.ledger)) as ledger, ledger.transaction():

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from towline_runner.home import write_private
+from towline_runner.paths import exists
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -15,7 +16,7 @@ _NONCE_BYTES = 12
 
 class KeyFileVault:
     def __init__(self, path: Path) -> None:
-        if not path.exists():
+        if not exists(path):
             write_private(path, os.urandom(32).hex())
         self._path = path
 

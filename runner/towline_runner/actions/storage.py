@@ -14,6 +14,7 @@ from towline_runner.failures import unasked
 from towline_runner.git.worktree import Worktree
 from towline_runner.ledger.ledger import Ledger
 from towline_runner.orders.workspaces import clean_attempt
+from towline_runner.paths import exists, is_dir
 from towline_runner.sessions.sides import SidesRecord
 from towline_runner.warm.making import WarmRecord
 from towline_runner.workshop.shop import Workshop
@@ -67,7 +68,7 @@ def retentions(ledger: Ledger, rules: ExpireStorage) -> dict[Path, dict[str, flo
     """For how long the snapshots of each worktree that is gone are kept, by repository and name."""
     found = defaultdict[Path, dict[str, float | None]](dict)
     for record in ledger.past(AttemptRecord):
-        if (tree := record.worktree) and (tree.is_borrowed or not tree.path.exists()):
+        if (tree := record.worktree) and (tree.is_borrowed or not exists(tree.path)):
             seconds = rules.merged_seconds if record.merged_as else rules.abandoned_seconds
             found[tree.repository][tree.name] = seconds
     for warm in ledger.past(WarmRecord):
@@ -80,5 +81,5 @@ def _worktrees(shop: Workshop) -> list[tuple[AttemptRecord, Worktree]]:
     live, allows = shop.ledger.live(AttemptRecord), shop.limits().allows
     found = ((record, record.worktree) for record in live if record.worktree)
     return [
-        (r, w) for r, w in found if not w.is_borrowed and allows(w.repository) and w.path.is_dir()
+        (r, w) for r, w in found if not w.is_borrowed and allows(w.repository) and is_dir(w.path)
     ]

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 
 from towline.protocol.definitions import DefinitionKind, DefinitionScope, RecipeKind
 from towline_runner.home import Home
+from towline_runner.paths import is_dir
 
 _PLAYBOOK_FILES = ("*/plugin.toml", "*/skills/*/skill.md")
 
@@ -29,7 +30,7 @@ class Folder(NamedTuple):
 
     def entries(self, repository: Path) -> Iterator[tuple[str, os.stat_result]]:
         root = repository / self.path
-        if not root.is_dir():
+        if not is_dir(root):
             return
         for depth in {pattern.count("/") for pattern in self.patterns}:
             for path in root.glob(f"{'*/' * depth}*"):

@@ -19,6 +19,7 @@ from towline_runner.documents.records import KnownFile, WatchedFolder
 from towline_runner.errors import Refusal
 from towline_runner.home import expand
 from towline_runner.machine.settings import allow_document_folder
+from towline_runner.paths import exists
 from towline_runner.workshop.shop import Workshop
 
 _LOOK_SECONDS = 1
@@ -81,7 +82,7 @@ class Folders:
         if not (grants.allows_documents(path) or grants.grant_from_web):
             grants.check_documents(path)
         try:
-            if not (create or path.exists()):
+            if not (create or exists(path)):
                 raise Refusal("no_folder", f"There is no folder {path}.")
             path.mkdir(exist_ok=True)
             await asyncio.to_thread(files.list_files, path)

@@ -16,6 +16,7 @@ from towline_runner.git.layout import lock_for, read_note
 from towline_runner.git.own_settings import VARIABLE, set_for_worktree, settings_file
 from towline_runner.git.worktree import Worktree, worktree_exists
 from towline_runner.home import Home
+from towline_runner.paths import exists, is_file
 from towline_runner.workshop.shop import Workshop
 
 _SETTING = "core.hooksPath"
@@ -45,7 +46,7 @@ def _may_have_any(home: Home, worktree: Worktree) -> bool:
     """The worktree's own files are never read. They only show that the base may have some."""
     folders = recipe_folders(home, "trigger")
     roots = (worktree.repository, worktree.path)
-    return gated_hooks(worktree).exists() or any(any(f.entries(r)) for f in folders for r in roots)
+    return exists(gated_hooks(worktree)) or any(any(f.entries(r)) for f in folders for r in roots)
 
 
 @refusing_file_errors()
@@ -56,7 +57,7 @@ def install(home: Home, project: str, worktree: Worktree, gated: Collection[str]
         # Git passes over a hook that it cannot run, or a folder that has moved, in silence.
         usable = {p.name: read_note(p) for p in folder.glob("*") if os.access(p, os.X_OK)}
         is_set = str(folder) in read_note(settings_file(worktree))
-        if (scripts == usable and is_set) if scripts else not folder.exists():
+        if (scripts == usable and is_set) if scripts else not exists(folder):
             return
         folder.mkdir(exist_ok=True)
         for name, script in scripts.items():
@@ -75,7 +76,7 @@ def _scripts(
     home: Home, project: str, worktree: Worktree, gated: Collection[str]
 ) -> dict[str, str]:
     own = users_hooks(worktree)
-    present = {path.name for path in own.glob("*") if "." not in path.name and path.is_file()}
+    present = {path.name for path in own.glob("*") if "." not in path.name and is_file(path)}
     place = (home.root, home.server_name, project, worktree.repository, worktree.base)
     # -E and -P, so that neither the project's variables nor its files can stand in for ours.
     gate = shlex.join([sys.executable, "-EPm", "towline_runner.gates.hook", *map(str, place)])

@@ -11,6 +11,7 @@ from towline_runner.git.cli import Git, refusal_naming, refusing_file_errors
 from towline_runner.git.layout import git_dir, read_note
 from towline_runner.git.work import FILLED_NOTE, GITLINK_MODE, is_as_filled
 from towline_runner.git.worktree import Worktree
+from towline_runner.paths import exists, is_dir, is_file
 
 # In a submodule's git directory, for as long as it is being made.
 _UNFINISHED_NOTE = "towline-unfinished"
@@ -32,14 +33,14 @@ def fill_submodules(worktree: Worktree) -> None:
 
 
 def _fill(checkout: Path, users_checkout: Path, users_admin: Path, depth: int) -> list[Path]:
-    if not (checkout / ".gitmodules").is_file() or depth > _DEEPEST:
+    if not is_file(checkout / ".gitmodules") or depth > _DEEPEST:
         return []
     git, missing = Git(checkout), []
     for path, name, commit in _submodules(git):
         folder, admin = checkout / path, git_dir(checkout) / "modules" / name
         known = (users_admin / "modules" / name, git_dir(users_checkout / path))
-        sources = [source for source in known if (source / "objects").is_dir()]
-        if (admin / _UNFINISHED_NOTE).exists():
+        sources = [source for source in known if is_dir(source / "objects")]
+        if exists(admin / _UNFINISHED_NOTE):
             shutil.rmtree(folder, ignore_errors=True)
             shutil.rmtree(admin)
         if not _bring_to(commit, folder, admin, sources):
@@ -80,7 +81,7 @@ def _bring_to(commit: str, folder: Path, admin: Path, sources: list[Path]) -> bo
     git = Git(folder)
     if is_there:
         git("fetch", "--quiet", "--no-recurse-submodules", source, commit, _ORIGIN)
-    elif admin.exists() or (folder.exists() and any(folder.iterdir())):
+    elif exists(admin) or (exists(folder) and any(folder.iterdir())):
         return True  # Someone has emptied it on purpose, or put files of their own there.
     else:
         _clone(source, folder, admin)

@@ -15,6 +15,7 @@ from towline_runner.git.commits import as_author_of, user_commit
 from towline_runner.git.layout import checkouts_on, git_dir
 from towline_runner.git.work import read_status
 from towline_runner.git.worktree import Worktree, discard_scratch_worktree, worktree_exists
+from towline_runner.paths import exists, is_dir
 
 HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 
@@ -63,7 +64,7 @@ def git_of(worktree: Worktree) -> Git:
 
 
 def hooks_folder(worktree: Worktree) -> Path:
-    is_gated = worktree_exists(worktree) and gated_hooks(worktree).is_dir()
+    is_gated = worktree_exists(worktree) and is_dir(gated_hooks(worktree))
     return gated_hooks(worktree) if is_gated else users_hooks(worktree)
 
 
@@ -96,7 +97,7 @@ def _checkout_for_hooks(worktree: Worktree, tree: str, parents: list[str]) -> It
         scratch("read-tree", "--reset", "-u", tree)
         if len(parents) > 1:
             (git_dir(scratch.folder) / "MERGE_HEAD").write_text(f"{parents[1]}\n")
-        if (git.folder / ".git").exists():
+        if exists(git.folder / ".git"):
             _lend_ignored_files(git, scratch.folder)
         yield scratch
     finally:

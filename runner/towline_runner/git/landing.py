@@ -13,6 +13,7 @@ from towline_runner.git.recovery import undo_cut_merge
 from towline_runner.git.remote import fetch_tip
 from towline_runner.git.sending import require_pushed, send
 from towline_runner.git.worktree import Worktree
+from towline_runner.paths import exists
 
 # Editors take the index lock for a moment whenever they refresh.
 INDEX_LOCK_PATIENCE_SECONDS = 1.0
@@ -26,7 +27,7 @@ def base_checkout(repository: Path, base: str) -> Path | None:
     where = " and ".join(map(printable, checkouts))
     if len(checkouts) > 1:
         problem = f"{base} is checked out in {where}. Switch all but one to another branch."
-    elif not (checkouts[0] / ".git").exists():
+    elif not exists(checkouts[0] / ".git"):
         problem = (
             f"{base} is checked out in {where}, which is missing. "
             "Bring that folder back, or drop it with `git worktree remove`."
@@ -103,7 +104,7 @@ def _fast_forward(git: Git, base: Base, commit: str, timeout: float) -> None:
 def _await_index(checkout: Path) -> None:
     lock = git_dir(checkout) / "index.lock"
     deadline = time.monotonic() + INDEX_LOCK_PATIENCE_SECONDS
-    while lock.exists():
+    while exists(lock):
         if time.monotonic() > deadline:
             message = f"Another git command holds {printable(lock)}. If none is running, delete it."
             raise Refusal("base_busy", message)

@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git, printable
+from towline_runner.paths import exists, is_dir, is_file
 
 OPERATIONS = {
     "rebase-merge": "rebase",
@@ -38,13 +39,13 @@ def read_note(path: Path) -> str:
 def git_dir(checkout: Path) -> Path:
     """The git directory of a main checkout, a linked worktree or a bare repository."""
     link = checkout / ".git"
-    if link.is_file():
+    if is_file(link):
         return (checkout / read_note(link).removeprefix("gitdir: ")).resolve()
-    return (link if link.is_dir() else checkout).resolve()
+    return (link if is_dir(link) else checkout).resolve()
 
 
 def is_repository(path: Path) -> bool:
-    return (git_dir(path) / "objects").is_dir()
+    return is_dir(git_dir(path) / "objects")
 
 
 def open_repository(repository: Path) -> Git:
@@ -91,7 +92,7 @@ def checkouts_on(repository: Path, branch: str) -> list[Path]:
 def operation_in(checkout: Path) -> str | None:
     """The git operation that was begun in a checkout and is not finished."""
     admin = git_dir(checkout)
-    begun = [name for file, name in OPERATIONS.items() if (admin / file).exists()]
+    begun = [name for file, name in OPERATIONS.items() if exists(admin / file)]
     commits = Git(checkout).resolve(*OPERATION_REFS)
     begun += [name for name, commit in zip(OPERATION_REFS.values(), commits, strict=True) if commit]
     return next(iter(begun), None)

@@ -12,6 +12,7 @@ from towline_runner.git.cli import Git, refusing_file_errors
 from towline_runner.git.layout import git_dir, is_repository
 from towline_runner.git.work import GITLINK_MODE
 from towline_runner.git.worktree import Worktree, worktree_exists
+from towline_runner.paths import exists, is_dir, is_file
 
 
 @refusing_file_errors()
@@ -24,7 +25,7 @@ def follow_repository(worktree: Worktree, place: Path) -> Worktree:
     old = git_dir(worktree.path)
     new = git_dir(place) / "worktrees" / old.name
     # A new clone has no such folder. Restore then registers the worktree anew.
-    if (worktree.path / ".git").is_file() and (new / "HEAD").exists():
+    if is_file(worktree.path / ".git") and exists(new / "HEAD"):
         (new / "gitdir").write_bytes(os.fsencode(worktree.path.resolve() / ".git") + b"\n")
         _link(Git(place), worktree.path, old, new)
     return replace(worktree, repository=place)
@@ -45,6 +46,6 @@ def _link(git: Git, checkout: Path, old: Path, new: Path) -> None:
     for entry in inside.fields("ls-files", "-z", "--stage"):
         if entry.startswith(GITLINK_MODE):
             admin = git_dir(folder := checkout / entry.partition("\t")[2])
-            if admin.is_relative_to(old) and (moved := new / admin.relative_to(old)).is_dir():
+            if admin.is_relative_to(old) and is_dir(moved := new / admin.relative_to(old)):
                 _link(git, folder, admin, moved)
     (checkout / ".git").write_bytes(b"gitdir: " + os.fsencode(new) + b"\n")

@@ -11,6 +11,7 @@ from pathlib import Path
 from towline_runner.git.cli import Git
 from towline_runner.git.layout import git_dir, lock_for
 from towline_runner.git.worktree import Worktree
+from towline_runner.paths import exists
 
 # Not GIT_CONFIG_KEY_0: agents keep variables with KEY in their names from their shells.
 VARIABLE = "GIT_CONFIG_PARAMETERS"
@@ -27,7 +28,7 @@ def set_for_worktree(worktree: Worktree, name: str, value: str | None) -> None:
 
 
 def settings_variables(worktree: Worktree) -> dict[str, str]:
-    if worktree.is_users or not (worktree.path / ".git").exists():
+    if worktree.is_users or not exists(worktree.path / ".git"):
         return {}
     pattern = re.sub(r"[*?[\\]", r"\\\g<0>", str(git_dir(worktree.path)))
     setting = _parameter(f"includeIf.gitdir:{pattern}.path", settings_file(worktree))

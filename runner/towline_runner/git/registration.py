@@ -11,6 +11,7 @@ from towline_runner.git.layout import checkouts_on, git_dir
 from towline_runner.git.snapshot import Snapshot, saved_ref
 from towline_runner.git.trash import copy_git_directory
 from towline_runner.git.worktree import BRANCH_NOTE, Worktree, discard_scratch_worktree
+from towline_runner.paths import exists
 
 _OR_EXPIRED = " Or the attempt ended long ago, and its snapshot has expired."
 
@@ -27,7 +28,7 @@ def register(worktree: Worktree, snapshot: Snapshot | None, trashed: Path) -> Pa
     git("worktree", "add", "--quiet", "--detach", "--no-checkout", stand_in, tip)
     admin, inside = git_dir(stand_in), Git(stand_in)
 
-    if snapshot and trashed.exists():
+    if snapshot and exists(trashed):
         copy_git_directory(trashed, admin, "gitdir", "commondir", "HEAD")
     else:
         inside("read-tree", snapshot.index_tree if snapshot else tip)
@@ -46,7 +47,7 @@ def _surviving_tip(git: Git, worktree: Worktree) -> str:
     tip, first = git.resolve(f"refs/heads/{worktree.branch}", f"{worktree.first_commit}^{{commit}}")
     if tip:
         return tip
-    if worktree.path.exists():
+    if exists(worktree.path):
         # On any later commit, the old files would read as undoing what has landed since.
         if first:
             return first

@@ -17,6 +17,7 @@ from towline_runner.git.restore import restore_worktree
 from towline_runner.git.snapshot import Snapshot, pending_snapshot, save_snapshot
 from towline_runner.git.trash import copy_git_directory, drop_reproducible, set_aside
 from towline_runner.git.worktree import Worktree, discard_scratch_worktree, worktree_exists
+from towline_runner.paths import exists
 
 
 @refusing_file_errors()
@@ -27,20 +28,20 @@ def remove_worktree(
     if worktree.is_borrowed:
         return
     git = open_repository(worktree.repository)
-    if worktree.path.exists() and not worktree_exists(worktree):
+    if exists(worktree.path) and not worktree_exists(worktree):
         worktree = restore_worktree(worktree, trash)  # Git can save only a whole worktree.
     admin = find_admin(worktree.repository, worktree.path)
-    if admin and (admin / "locked").exists():
+    if admin and exists(admin / "locked"):
         reason = printable(read_note(admin / "locked")) or "no reason given"
         message = f"The worktree is locked ({reason}). Release it with `git worktree unlock`."
         raise Refusal("worktree_locked", message)
 
     entry = trash / worktree.name
     # Once the folder is in the trash, a second save would no longer see its files.
-    resumed = not worktree_exists(worktree) and (admin is None or (entry / "files").exists())
+    resumed = not worktree_exists(worktree) and (admin is None or exists(entry / "files"))
     snapshot = (resumed and pending_snapshot(worktree)) or _save(worktree, admin, entry, clean_up)
     if admin and snapshot:
-        if not (entry / "git").exists():
+        if not exists(entry / "git"):
             _fill_trash(entry, admin, snapshot)
         # This drops only the git directory. If a folder has appeared there again, git refuses.
         git("worktree", "remove", worktree.path)
@@ -68,7 +69,7 @@ def _save(
 
 
 def _fill_trash(entry: Path, admin: Path, snapshot: Snapshot) -> None:
-    if (entry / "files").exists():
+    if exists(entry / "files"):
         (entry / "files/.git").unlink(missing_ok=True)
         if snapshot.head:
             drop_reproducible(entry / "files", admin, snapshot.head)

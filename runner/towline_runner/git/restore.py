@@ -16,6 +16,7 @@ from towline_runner.git.snapshot import Snapshot, pending_snapshot, removed_ref
 from towline_runner.git.trash import move_missing, set_aside
 from towline_runner.git.work import index_copy
 from towline_runner.git.worktree import BRANCH_NOTE, Worktree, borrow_checkout, worktree_exists
+from towline_runner.paths import exists, is_dir
 
 # In the worktree's git directory, for as long as its files are being written.
 FILLING_NOTE = "towline-filling"
@@ -38,13 +39,13 @@ def _rebuild(worktree: Worktree, entry: Path) -> None:
     snapshot = pending_snapshot(worktree)
     admin = find_admin(worktree.repository, path) or register(worktree, snapshot, entry / "git")
     path.mkdir(parents=True, exist_ok=True)
-    if link.is_dir():  # Someone ran `git init` in the folder, and may have committed there.
+    if is_dir(link):  # Someone ran `git init` in the folder, and may have committed there.
         displaced = entry.with_name(f"{entry.name}.displaced")
         displaced.mkdir(parents=True, exist_ok=True)
         link.rename(displaced / ".git")
         set_aside(displaced)
     emptied = True
-    if snapshot and (entry / "files").exists():
+    if snapshot and exists(entry / "files"):
         (entry / "files/.git").unlink(missing_ok=True)
         emptied = move_missing(entry / "files", path)
 
@@ -72,7 +73,7 @@ def _fill_from_index(git: Git, admin: Path) -> None:
     # even though something may have written a file there since.
     if len(missing) > len(tracked) / 2:
         (admin / FILLING_NOTE).touch()
-    if (admin / FILLING_NOTE).exists():
+    if exists(admin / FILLING_NOTE):
         unmerged = {line.partition("\t")[2] for line in git.fields("ls-files", "-z", "--unmerged")}
         _write_files(git, missing - unmerged)
         for path in missing & unmerged:

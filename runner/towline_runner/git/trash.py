@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from towline_runner.git.cli import Git
 from towline_runner.git.work import read_status
+from towline_runner.paths import exists, is_dir
 
 # Only names that tools own outright: people keep files of their own in `build` and `dist`.
 BUILD_OUTPUT = {
@@ -34,7 +35,7 @@ def empty_old_trash(trash: Path, before: float) -> int:
 
 def set_aside(entry: Path) -> None:
     """Frees an entry's name, and keeps what is in it until it expires."""
-    if entry.exists():
+    if exists(entry):
         entry.rename(entry.with_name(f"{entry.name}.{time.time_ns()}"))
 
 
@@ -84,7 +85,7 @@ def move_missing(source: Path, target: Path) -> bool:
         new = target / old.name
         if not os.path.lexists(new):
             old.rename(new)
-        elif all(path.is_dir() and not path.is_symlink() for path in (old, new)):
+        elif all(is_dir(path) and not path.is_symlink() for path in (old, new)):
             complete &= move_missing(old, new)
         else:
             complete = False

@@ -8,15 +8,16 @@ from towline_runner.git.cli import Git, printable
 from towline_runner.git.layout import git_dir
 from towline_runner.git.leftovers import CONFLICTS_NOTE, conflicted_files, unresolved_files
 from towline_runner.git.rerere import replay_resolutions
+from towline_runner.paths import exists
 
 _FILES_NAMED = 200
 
 
 def unfinished_kind(git: Git) -> Literal["merge", "rebase"] | None:
     admin = git_dir(git.folder)
-    if (admin / "rebase-merge").exists() or (admin / "rebase-apply").exists():
+    if exists(admin / "rebase-merge") or exists(admin / "rebase-apply"):
         return "rebase"
-    return "merge" if (admin / "MERGE_HEAD").exists() else None
+    return "merge" if exists(admin / "MERGE_HEAD") else None
 
 
 def read_unfinished(git: Git) -> Unfinished | None:

@@ -12,6 +12,7 @@ from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git, failure, terminated
 from towline_runner.git.layout import git_dir, read_note
 from towline_runner.git.withheld import unstage_secrets, withheld_among
+from towline_runner.paths import exists
 
 GITLINK_MODE = "160000"
 # In a submodule's git directory: the commit at which Towline last left it.
@@ -69,7 +70,7 @@ def read_files(git: Git, *, with_skipped: bool = False) -> Files:
             if paths:
                 git("update-index", option, "-z", "--stdin", feed=terminated(paths))
         gitlinks = {path for _, mode, path in entries if mode == GITLINK_MODE}
-        submodules = sorted(path for path in gitlinks if (git.folder / path / ".git").exists())
+        submodules = sorted(path for path in gitlinks if exists(git.folder / path / ".git"))
         # A merge moves a submodule's pointer and not its checkout, which must not undo that.
         unmoved = [path for path in submodules if is_as_filled(git.folder / path)]
         untracked = {line[2:] for line in listing if line[0] == "?"}

@@ -20,6 +20,7 @@ from towline_runner.git.layout import (
     read_note,
 )
 from towline_runner.git.start import KeptStart, Start, choose_start
+from towline_runner.paths import exists
 
 # In the worktree's git directory. HEAD cannot tell, since the agent may have moved it.
 BRANCH_NOTE = "towline-branch"
@@ -111,7 +112,7 @@ def create_worktree(
         if _is_linked(repository, path) and (branch := read_note(git_dir(path) / BRANCH_NOTE)):
             first = git("rev-parse", branch)
             return Worktree(repository, path, name, branch, start.base, first, follows_remote)
-        if path.exists() and any(path.iterdir()):
+        if exists(path) and any(path.iterdir()):
             raise Refusal("path_taken", f"{printable(path)} is in the way. Move it elsewhere.")
         branch = _free_branch(wanted, start)
         _add(git, path, branch, start)
@@ -147,7 +148,7 @@ def _with_reflog(git: Git) -> Git:
 
 def is_begun(path: Path) -> bool:
     """Only `create_worktree` finishes or undoes what a killed runner has left of one."""
-    return path.exists() or _intent(path).exists()
+    return exists(path) or exists(_intent(path))
 
 
 def _intent(path: Path) -> Path:

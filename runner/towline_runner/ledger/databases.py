@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from towline_runner.paths import exists
+
 DatabaseError = sqlite3.DatabaseError
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -21,7 +23,7 @@ def log_of(path: Path) -> Path:
 def files_of(path: Path) -> list[Path]:
     """The database first."""
     endings = ("", "-wal", "-shm", "-damaged", "-made")
-    return [file for end in endings if (file := path.with_name(path.name + end)).exists()]
+    return [file for end in endings if exists(file := path.with_name(path.name + end))]
 
 
 def mark_damaged(path: Path) -> None:
@@ -32,7 +34,7 @@ def mark_damaged(path: Path) -> None:
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    mode = "mode=ro" if log_of(path).exists() else "mode=ro&immutable=1"
+    mode = "mode=ro" if exists(log_of(path)) else "mode=ro&immutable=1"
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True)) as db:
         yield db
 
@@ -46,7 +48,7 @@ def copy(path: Path, target: Path) -> None:
 def damage_in(path: Path, *, was_made: bool, thorough: bool = False) -> str | None:
     """What is wrong with it. A fault of the machine is left for whoever opens it to report."""
     if not (size := _size_of(path)):
-        lost = "it is empty" if path.exists() else "it is missing"
+        lost = "it is empty" if exists(path) else "it is missing"
         return lost if was_made or _size_of(log_of(path)) else None
     try:
         with reading(path) as db:
@@ -56,7 +58,7 @@ def damage_in(path: Path, *, was_made: bool, thorough: bool = False) -> str | No
                 return "it is cut short"
             if was_made and not tables:
                 return "it has lost its tables"
-            is_suspect = thorough or _mark_of(path).exists()
+            is_suspect = thorough or exists(_mark_of(path))
             if is_suspect and db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 mark_damaged(path)
                 return "some of its pages are corrupt"

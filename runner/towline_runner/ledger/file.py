@@ -6,6 +6,7 @@ from pathlib import Path
 
 from towline_runner.errors import Refusal
 from towline_runner.ledger.databases import DatabaseError, damage_in, files_of, reading
+from towline_runner.paths import exists
 
 FORMAT = 1
 
@@ -16,7 +17,7 @@ def witness_of(path: Path) -> Path:
 
 
 def check_ledger(path: Path, *, thorough: bool = False) -> None:
-    if damage := damage_in(path, was_made=witness_of(path).exists(), thorough=thorough):
+    if damage := damage_in(path, was_made=exists(witness_of(path)), thorough=thorough):
         raise Refusal(
             "ledger_damaged",
             f"The runner's ledger {path} is damaged: {damage}. It was left as it is. "
@@ -31,7 +32,7 @@ def check_ledger(path: Path, *, thorough: bool = False) -> None:
 
 def put_aside(path: Path) -> Path:
     """Only a damaged one, since a runner cannot pick up the attempts of another ledger."""
-    if damage_in(path, was_made=witness_of(path).exists(), thorough=True) is None:
+    if damage_in(path, was_made=exists(witness_of(path)), thorough=True) is None:
         raise Refusal("not_damaged", f"Nothing is wrong with {path}, so it stays.")
     folder = path.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}")
     folder.mkdir(exist_ok=True)

@@ -15,6 +15,7 @@ from towline.protocol.presence import is_shared
 from towline_runner.errors import Refusal
 from towline_runner.home import Home, expand, write_private
 from towline_runner.machine.files import locked
+from towline_runner.paths import exists
 
 Port = Annotated[int, Field(ge=1024, le=65535)]
 
@@ -143,7 +144,7 @@ def read_settings(home: Home) -> Settings:
 
 def create_settings(home: Home) -> None:
     """A hosted server is trusted less than this machine's own, and charges for each heartbeat."""
-    if not home.machine_settings.exists():
+    if not exists(home.machine_settings):
         from_web, heartbeat = (
             ("false", HOSTED_HEARTBEAT_SECONDS) if home.server_name else ("true", 15)
         )

@@ -17,6 +17,7 @@ from towline.protocol.toml_text import parse_toml
 from towline_runner.errors import Refusal
 from towline_runner.git.cli import Git
 from towline_runner.git.worktree import Worktree
+from towline_runner.paths import is_file
 from towline_runner.project.file import NAMED_TABLES, Area, Ci, Merging, ProjectFile, Push, Run
 
 PROJECT_FILE = ".towline/project.toml"
@@ -71,7 +72,7 @@ def parse_project(layers: dict[Path, bytes]) -> ProjectFile:
 
 def _read(path: Path) -> bytes | None:
     try:
-        if not path.is_file():
+        if not is_file(path):
             return None
         with path.open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1)

@@ -16,6 +16,7 @@ from towline_runner.git.elsewhere import Merged, work_beyond
 from towline_runner.keeper.processes import others_working_in
 from towline_runner.orders.ending import halt_company, remove
 from towline_runner.orders.handlers import Conclusion, Given, Handlers
+from towline_runner.paths import exists
 from towline_runner.project.repositories import fetch, owe_fetch
 from towline_runner.secrets.cutting import clean
 from towline_runner.sessions.shells import shell_mark
@@ -77,7 +78,7 @@ async def _next_step(attempt: Attempt) -> tuple[Conclusion, str]:
         failure = Failure(code=code, message=clean(message, _MESSAGE_CHARACTERS))
         return partial(attempt.end, "merged", failure)
 
-    if merged is None or (record.ended and not attempt.worktree.path.exists()):
+    if merged is None or (record.ended and not exists(attempt.worktree.path)):
         return lambda: None, ""  # It has been restored or removed since.
     if attempt.is_busy and not record.ended:
         why = f"It was merged as {merged.commit[:10]}. Cleanup waits for its agent's turn to end."
@@ -105,6 +106,6 @@ def _others_at_work(attempt: Attempt) -> str:
     shop = attempt.shop
 
     def is_ours(session: str) -> bool:
-        return (shop.home.sessions / session).exists() and not shell_mark(shop, session).exists()
+        return exists(shop.home.sessions / session) and not exists(shell_mark(shop, session))
 
     return ", ".join(others_working_in(attempt.worktree.path, is_ours)[:5])

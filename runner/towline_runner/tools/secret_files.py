@@ -13,6 +13,7 @@ from towline_runner.git.cli import Git, refusing_file_errors
 from towline_runner.git.layout import git_dir
 from towline_runner.git.withheld import withheld, withhold
 from towline_runner.machine.files import has_no_link, opened_folder
+from towline_runner.paths import exists
 
 
 def place_in(worktree: Path, relative: str) -> Path:
@@ -37,7 +38,7 @@ def write_secret_file(worktree: Path, relative: str, text: str, *, append: bool)
         raise Refusal("bad_path", f"{name} is inside another repository.")
     if git("ls-files", "--with-tree=HEAD", "--", f":(literal,icase){name}"):
         raise Refusal("bad_path", f"Git tracks {name}, so it may not hold a secret.")
-    if path.exists() and not append and name not in withheld(admin, "secret"):
+    if exists(path) and not append and name not in withheld(admin, "secret"):
         raise Refusal("file_exists", f"{name} exists. Delete it first, or append to it.")
     needs_ignoring = git.run("check-ignore", "--quiet", "--", f"./{name}").code != 0
     if needs_ignoring:

@@ -9,6 +9,7 @@ from pathlib import Path
 from towline.protocol.trust import MAX_SHOWN_CHARACTERS, TrustAsked, TrustSettled, visible
 from towline_runner.errors import Refusal
 from towline_runner.ledger.ledger import Ledger
+from towline_runner.paths import exists
 from towline_runner.trust.claims import Claim, describe
 from towline_runner.trust.store import TrustStore, Wish
 
@@ -143,7 +144,7 @@ class TrustDesk:
 
 
 def _unwritten(file: tuple[str, str]) -> bool:
-    return not Path(file[0]).exists()
+    return not exists(Path(file[0]))
 
 
 def _shown(wish: Wish) -> str:
