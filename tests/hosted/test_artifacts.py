@@ -56,7 +56,7 @@ def test_each_handler_runs_on_the_built_code_alone_which_holds_nothing_of_the_ru
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) < UNZIPPED_LIMIT
     for source in (path for path in files if path.suffix == ".py"):
-        bytecode = source.parent / f"__pycache__/{source.stem}.cpython-313.pyc"
+        bytecode = source.parent / f"__pycache__/{source.stem}.cpython-314.pyc"
         assert bytecode.read_bytes()[4] == 1, "it is to be used whatever the source's time"
 
 

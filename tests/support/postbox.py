@@ -32,7 +32,7 @@ class Postbox(ThreadingHTTPServer):
         key = ec.EllipticCurvePublicKey.from_encoded_point(
             ec.SECP256R1(), urlsafe_b64decode(f"{signer}=")
         )
-        jwt.decode(token, key, ["ES256"], audience="http://127.0.0.1")
+        jwt.decode(token, jwt.Key.load(key, "ES256"), ["ES256"], audience="http://127.0.0.1")
         self.signers.add(signer)
         return json.loads(http_ece.decrypt(body, private_key=self.key, auth_secret=self.auth))
 

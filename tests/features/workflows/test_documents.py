@@ -86,7 +86,8 @@ def test_bad_json_is_refused_with_its_line_and_cause():
     head = '{"name": "a",\n"nodes": {\n"on": {"kind": "on.manual",\n'
     assert faults(head + '"next": "b"}}}')[0].startswith("line 4: nodes.on.next: There is no node")
     assert faults(head + '"next": []},\n"on": {}}}') == ["line 5: nodes.on: It is there twice."]
-    assert faults(head + "}}}")[0].startswith("line 4: Not JSON")
+    assert faults(head + "}}}")[0].startswith("line 3: Not JSON: Illegal trailing comma")
+    assert faults(head + '"next" []}}}')[0].startswith("line 4: Not JSON")
 
 
 @pytest.mark.parametrize(
