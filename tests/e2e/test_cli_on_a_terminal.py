@@ -74,6 +74,9 @@ def test_any_route_can_be_called_and_bash_completes_what_the_server_has(instance
     towline.cli("api", "tickets/APP-1", "-X", "patch", "-f", "title=Crème brûlée")
     found = towline.json("api", "search?q=crème br", "--paginate", "-f", "label=ui")
     assert [hit["key"] for hit in found] == ["APP-1"]
+    deep = '{"":' * 35_000 + "1" + "}" * 35_000
+    assert "500 deep" in towline.fails("api", "projects", "--input", "-", input=deep)
+    assert "500 deep" in towline.fails("tool", "call", "create_tickets", "-", input=deep)
     assert "no such route" in towline.fails("api", "nothing")
     assert "no address" in towline.fails("api", f"{towline.url}/api/me")
     assert re.search(r"^GET +tickets/\{key\} ", towline.cli("api"), re.MULTILINE)

@@ -92,6 +92,17 @@ def test_hooks_that_have_been_read_can_be_trimmed(tmp_path):
     assert files.read_hooks(end // 3 * 2) == (hooks[2:], end)
 
 
+def test_a_hook_too_deep_to_show_arrives_empty_and_the_next_whole(tmp_path):
+    files = LaunchFiles(tmp_path)
+    (tmp_path / "deep").write_text('{"a":' * 45_000 + "1" + "}" * 45_000)
+    (tmp_path / "flat").write_text('{"a": 1}')
+    script = f"{files.hook_command('Tool')} <deep; {files.hook_command('Stop')} <flat"
+    held = Held(files, ["sh", "-c", script], {"PATH": os.defpath}, str(tmp_path), terminal=True)
+    held.serve(lambda: None, lambda: None)
+    deep, flat = files.read_hooks(0)[0]
+    assert (deep.event, len(deep.payload), flat) == ("Tool", 0, ("Stop", {"a": 1}))
+
+
 def test_standard_error_is_cut_back_while_its_program_runs(tmp_path):
     files = LaunchFiles(tmp_path)
     script = "head -c 3000000 /dev/zero >&2; read go; echo last words >&2"

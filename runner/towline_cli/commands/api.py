@@ -11,6 +11,7 @@ from towline_cli.client import Client, with_query
 from towline_cli.output import Json, json_option, show, table
 from towline_cli.typed import pairs, read_text
 from towline_runner.errors import Refusal
+from towline_runner.json_text import parse_json
 
 app = click.Group()
 
@@ -99,6 +100,6 @@ def _fields(file: BinaryIO | None, texts: tuple[str, ...], values: tuple[str, ..
 
 def _parsed(text: str, source: str) -> Any:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
+        return parse_json(text)
+    except ValueError as error:
         raise Refusal("invalid", f"{source} is not valid JSON: {error}.") from error

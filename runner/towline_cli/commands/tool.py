@@ -11,6 +11,7 @@ from towline_cli.surroundings import is_in_an_agents_session
 from towline_cli.toolbox import Toolbox
 from towline_cli.typed import read_text
 from towline_runner.errors import Refusal
+from towline_runner.json_text import parse_json
 
 app = click.Group("tool", help="List and call the tools that agents get.")
 
@@ -37,7 +38,7 @@ def list_tools(as_json: bool) -> None:
 def call(name: str, arguments: str, as_json: bool) -> None:
     """Call a tool. ARGUMENTS is a JSON object, or - to read one from stdin."""
     try:
-        parsed = json.loads(read_text(sys.stdin.buffer) if arguments == "-" else arguments)
+        parsed = parse_json(read_text(sys.stdin.buffer) if arguments == "-" else arguments)
     except ValueError as error:
         raise Refusal("invalid", f"The arguments are not valid JSON: {error}") from error
     if not isinstance(parsed, dict):

@@ -81,7 +81,7 @@ class LaunchFiles(NamedTuple):
             offset += len(line) + 1
             event, _, text = line.decode(errors="replace").partition("\t")
             payload = None
-            with suppress(ValueError, RecursionError):
+            with suppress(ValueError):
                 payload = parse_frame(text)
             hooks.append(Hook(event, payload if isinstance(payload, dict) else {}))
         return hooks, offset

@@ -5,6 +5,8 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from towline.protocol.toml_text import MAX_KEY_PARTS
+
 Path = tuple[str, ...]
 
 _CHARACTERS_READ = 600_000
@@ -50,7 +52,7 @@ def toml_keys(text: str) -> Iterator[tuple[Path, int]]:
 
 
 def _leaves(value: object, path: Path = ()) -> Iterator[Path]:
-    if isinstance(value, dict) and value:
+    if isinstance(value, dict) and value and len(path) < MAX_KEY_PARTS:
         for key, inner in value.items():
             yield from _leaves(inner, (*path, key))
     elif path:

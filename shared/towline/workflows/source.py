@@ -34,6 +34,7 @@ def parse(text: str) -> Any:
         raise Faulty([Problem(line=line, message=message)]) from error
     except (RecursionError, ValueError) as error:
         raise Faulty([Problem(message="It is nested too deeply, or a number is huge.")]) from error
+    check_nesting(data)  # First, since finding a key's line costs the square of its depth.
     if _is_json(text):
         if re.search("[\ud800-\udfff]", json.dumps(data, ensure_ascii=False)):
             raise Faulty([Problem(message="It holds a character that is not Unicode.")])

@@ -101,6 +101,16 @@ def test_a_file_past_a_limit_is_refused_at_once(text):
     assert time.process_time() - began < 5
 
 
+@pytest.mark.parametrize(
+    "text",
+    ['{"":' * 39_000 + "1" + "}" * 39_000, "a=" + ("{" + "a." * 40 + "a=") * 50 + "1" + "}" * 50],
+    ids=["json", "toml"],
+)
+def test_a_well_formed_file_that_is_too_deep_is_told_the_limit(text):
+    (fault,) = faults(text)
+    assert "nested more than 20 deep" in fault
+
+
 def test_every_built_in_is_sound():
     assert {name: list(problems_of(one.document, {})) for name, one in built_ins().items()} == {
         name: [] for name in built_ins()

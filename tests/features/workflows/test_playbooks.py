@@ -77,8 +77,9 @@ def test_every_bundled_playbook_reads_and_a_project_shadows_the_user_and_both_th
         ("a", 'name = "a"\nartifacts.review = "/etc/passwd"', "line 2: artifacts.review"),
         ("a b", 'name = "a"', 'Rename the folder "a b"'),
         ("a", 'name = "a"\n#' + "x" * 100_000, "may have 100 KB"),
+        ("a", "name=" + ("{" + "a." * 40 + "a=") * 50 + "1" + "}" * 50, "line 1: name: It must be"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_wrong_playbook_names_its_file_line_and_cause(team, name, text, cause):
     assert cause in files(team, ("project", f"{name}/plugin.toml", text))[name]["problem"]
