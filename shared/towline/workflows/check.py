@@ -58,9 +58,11 @@ def check_draft(draft: Draft) -> Verdict:
 
 def read_workflow(written: Written, name: str | None = None) -> Document:
     """From a file's text or from parsed JSON. `name` serves if the document gives none."""
-    data = source.parse(written) if isinstance(written, str) else written
+    if isinstance(written, str):
+        data = source.parse(written)
+    else:
+        source.check_nesting(data := written)
     try:
-        source.check_nesting(data)
         document = _shaped(({"name": name} if name else {}) | dict(data))
         if problems := list(islice(problems_of(document, {}), _MAX_PROBLEMS)):
             raise Faulty(problems, document)
